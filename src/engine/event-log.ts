@@ -1,0 +1,71 @@
+import { messageOf } from '../model/errors.js';
+import type { Snapshot } from '../model/snapshot.js';
+import { Engine, type SnapshotOptions } from './engine.js';
+import { type Event, QUEUE_OPERATIONS } from './operations.js';
+import { parseEvent } from './parse-event.js';
+
+export const MAX_LINE_BYTES = 2 ** 20;
+const NEWLINE = 0x0a;
+
+/** An engine that runs on the clock of the events that it is fed. */
+export class EventLog {
+  readonly #engine: Engine;
+  readonly #fixedBuckets: readonly number[] | undefined;
+  #firstTime: number | undefined;
+  /** Counted from the first time seen, so that apps that started before it take it as their start. */
+  #elapsed = 0;
+
+  /** `runtimeBuckets`, where given, win over the log's own `configure`. */
+  constructor(runtimeBuckets?: readonly number[]) {
+    this.#engine = new Engine({ clock: () => this.#elapsed, runtimeBuckets });
+    this.#fixedBuckets = runtimeBuckets;
+  }
+
+  apply(event: Event): void {
+    if (event.time !== undefined) {
+      this.#firstTime ??= event.time;
+      this.#elapsed = Math.max(this.#elapsed, event.time - this.#firstTime);
+    }
+    const operation = QUEUE_OPERATIONS.get(event.op);
+    if (operation) operation.apply(this.#engine.forQueue(event.queue), event);
+    else if (event.op === 'clearQueueMetrics') this.#engine.clearQueueMetrics();
+    else if (event.op === 'configure') {
+      this.#engine.configure({ userMetrics: event.userMetrics, runtimeBuckets: this.#fixedBuckets ?? event.runtimeBuckets });
+    }
+  }
+
+  /** Applies JSON Lines as they arrive, in constant memory. An error names its line. */
+  async consume(chunks: AsyncIterable<Uint8Array>, name: string, onProgress?: () => void): Promise<void> {
+    const decoder = new TextDecoder('utf-8', { fatal: true });
+    let number = 1;
+    const applyLine = (bytes: Uint8Array): void => {
+      try {
+        if (bytes.length > MAX_LINE_BYTES) throw new Error('the line is longer than the limit of 1 MB; write one event a line');
+        const line = decoder.decode(bytes);
+        if (line.trim() !== '') this.apply(parseEvent(line));
+      } catch (error) {
+        const cause = error instanceof TypeError ? 'not UTF-8 text; save the log as UTF-8' : messageOf(error);
+        throw new Error(`${name}, line ${number}: ${cause}`);
+      }
+      number++;
+    };
+    let rest: Uint8Array = new Uint8Array();
+    for await (const chunk of chunks) {
+      const bytes = Buffer.concat([rest, chunk]);
+      let start = 0;
+      for (let end = bytes.indexOf(NEWLINE); end >= 0; end = bytes.indexOf(NEWLINE, start)) {
+        applyLine(bytes.subarray(start, end));
+        start = end + 1;
+      }
+      rest = bytes.subarray(start);
+      if (rest.length > MAX_LINE_BYTES) applyLine(rest);
+      onProgress?.();
+    }
+    applyLine(rest);
+  }
+
+  snapshot(options: SnapshotOptions = {}): Snapshot {
+    const time = this.#firstTime === undefined ? Date.now() : this.#firstTime + this.#elapsed;
+    return this.#engine.snapshot({ ...options, time });
+  }
+}

@@ -1,0 +1,28 @@
+import { compareText } from '../model/collections.js';
+import { countersOf, layoutOf, loadOf, type MetricLayout } from '../model/metrics.js';
+import type { QueueUser } from '../model/queue.js';
+import type { GaugeReading, QueueGauges } from '../model/readings.js';
+import { DEFAULT_PARTITION } from '../model/resources.js';
+import type { Registry } from './registry.js';
+
+/** Reads every record of a registry, in the form in which an RM's JMX beans are read. */
+export function readGauges(registry: Registry, raw: boolean): GaugeReading {
+  const queues = new Map<string, QueueGauges>();
+  let users: Map<string, QueueUser[]> | null = null;
+  let known: MetricLayout | undefined;
+  for (const queue of registry.queues()) {
+    const metrics = queue.read();
+    known ??= layoutOf(metrics);
+    const layout = known;
+    queues.set(queue.path, { load: { [DEFAULT_PARTITION]: loadOf(metrics, layout) }, counters: countersOf(metrics, layout), metrics });
+    const records = queue.readUsers();
+    if (!records) continue;
+    const listed = [...records].map(([name, values]) => {
+      const { allocated, pending } = loadOf(values, layout);
+      return { name, allocated, pending, ...(raw && { metrics: values }) };
+    });
+    users ??= new Map();
+    users.set(queue.path, listed.sort((a, b) => compareText(a.name, b.name)));
+  }
+  return { kind: null, queues, users, totals: {}, compares: null };
+}

@@ -1,0 +1,52 @@
+import type { Snapshot } from './snapshot.js';
+import type { EndListener, Listener } from './source.js';
+
+/** The subscribers of a source. It produces only while someone listens. */
+export class Feed {
+  readonly #subscribers = new Set<{ listener: Listener; onEnd?: EndListener }>();
+  readonly #start: () => (() => void) | undefined;
+  #stop: (() => void) | undefined;
+  #latest: Snapshot | undefined;
+
+  /** `start` runs for the first subscriber, and returns what to run after the last has left. */
+  constructor(start: () => (() => void) | undefined) {
+    this.#start = start;
+  }
+
+  readonly subscribe = (listener: Listener, onEnd?: EndListener): (() => void) => {
+    const subscriber = { listener, onEnd };
+    this.#subscribers.add(subscriber);
+    if (this.#subscribers.size === 1) this.#stop = this.#start();
+    else if (this.#latest) listener(this.#latest);
+    return () => {
+      if (this.#subscribers.delete(subscriber) && this.#subscribers.size === 0) this.close();
+    };
+  };
+
+  publish(snapshot: Snapshot): void {
+    this.#latest = snapshot;
+    for (const { listener } of this.#subscribers) listener(snapshot);
+  }
+
+  end(error?: Error): void {
+    for (const { onEnd } of [...this.#subscribers]) onEnd?.(error);
+  }
+
+  readonly close = (): void => {
+    this.#subscribers.clear();
+    this.#stop?.();
+    this.#stop = undefined;
+    this.#latest = undefined;
+  };
+}
+
+/** Runs `tick` now and then after each wait, until the returned function is called. */
+export function repeat(tick: () => void, waitMs: () => number): () => void {
+  let timer: ReturnType<typeof setTimeout>;
+  const run = (): void => {
+    timer = setTimeout(run, waitMs());
+    tick();
+  };
+  run();
+  return () => clearTimeout(timer);
+}

@@ -1,0 +1,91 @@
+import type { App, AppDetail } from './app.js';
+import type { ClusterEvent } from './events.js';
+import type { Snapshot } from './snapshot.js';
+
+export type Listener = (snapshot: Snapshot) => void;
+
+/** Called once when no more snapshots will come, with the error if that is why. */
+export type EndListener = (error?: Error) => void;
+
+export const PARTS = ['queues', 'apps', 'nodes'] as const;
+export type Part = (typeof PARTS)[number];
+
+/** Each resolves to a sentence on what the RM really did, and is never retried. */
+export interface Actions {
+  kill(id: string): Promise<string>;
+  move(id: string, queue: string): Promise<string>;
+  setPriority(id: string, priority: number): Promise<string>;
+}
+
+/** A source that is asked at intervals. */
+export interface Polling {
+  /** The fastest pace. */
+  delaySeconds: number;
+  /** Gives a part the larger share of the requests. */
+  focus?(part: Part): void;
+  refresh?(): void;
+}
+
+export interface TimelineCell {
+  pendingMB: number | null;
+  preempted: number | null;
+}
+
+/** The whole span of a source that can seek. Times are epoch ms. */
+export interface Timeline {
+  start: number;
+  end: number;
+  seek(time: number): void;
+  cells(count: number): TimelineCell[];
+}
+
+/** The controls of a source that has its own time. */
+export interface Clock {
+  paused: boolean;
+  /** Its seconds to one real second. */
+  speed: number;
+  /** Pauses, and moves by so many frames. Only a clock with a timeline goes back. */
+  step(frames: number): void;
+  timeline?: Timeline;
+}
+
+export interface History {
+  /** Recent snapshots, oldest first. */
+  frames(): readonly Snapshot[];
+  /** Oldest first. The list is replaced, never changed. */
+  events(): readonly ClusterEvent[];
+}
+
+/** Makes snapshots. The monitor offers a key only where the source has the member that serves it. */
+export interface Source {
+  subscribe(listener: Listener, onEnd?: EndListener): () => void;
+  /** One whole snapshot. */
+  read(): Promise<Snapshot>;
+  close(): void;
+  polling?: Polling;
+  clock?: Clock;
+  history?: History;
+  actions?: Actions;
+  appDetail?(id: string): Promise<AppDetail>;
+  finishedApps?(): Promise<App[]>;
+}
+
+/** The same source, with each snapshot passed once through `transform`, however many listen. */
+export function mapSource(source: Source, transform: (snapshot: Snapshot) => Snapshot): Source {
+  let last: { input: Snapshot; output: Snapshot } | undefined;
+  const once = (input: Snapshot): Snapshot => {
+    if (last?.input !== input) last = { input, output: transform(input) };
+    return last.output;
+  };
+  return {
+    polling: source.polling,
+    clock: source.clock,
+    history: source.history,
+    actions: source.actions,
+    appDetail: source.appDetail?.bind(source),
+    finishedApps: source.finishedApps?.bind(source),
+    subscribe: (listener, onEnd) => source.subscribe((snapshot) => listener(once(snapshot)), onEnd),
+    read: async () => once(await source.read()),
+    close: () => source.close(),
+  };
+}

@@ -1,0 +1,63 @@
+import type { Resources } from './resources.js';
+
+/** One decimal below 10, so that three digits and a unit always do. */
+function scaled(value: number, base: number, units: readonly string[]): string {
+  let amount = value;
+  let unit = 0;
+  while (Math.abs(amount) >= 999.5 && unit < units.length - 1) {
+    amount /= base;
+    unit++;
+  }
+  return `${Math.abs(amount) < 9.95 ? Math.round(amount * 10) / 10 : Math.round(amount)}${units[unit]}`;
+}
+
+export function formatMemory(megabytes: number): string {
+  return megabytes === 0 ? '0' : scaled(megabytes, 1024, ['M', 'G', 'T', 'P']);
+}
+
+/** For sentences that compare amounts, where rounding could make two sides look equal. */
+export function formatExactMemory(megabytes: number): string {
+  if (Math.abs(megabytes) < 1024) return megabytes === 0 ? '0' : `${megabytes}M`;
+  return `${Math.floor((megabytes / 1024) * 10) / 10}G`;
+}
+
+export function formatCount(count: number): string {
+  return Math.abs(count) < 10_000 ? String(Math.round(count * 10) / 10) : scaled(count, 1000, ['', 'k', 'M', 'B', 'T']);
+}
+
+export function formatDuration(milliseconds: number): string {
+  const seconds = Math.max(0, Math.floor(milliseconds / 1000));
+  const pair = (large: number, unit: string, small: number, smallUnit: string): string =>
+    small === 0 || large >= 100 ? `${large}${unit}` : `${large}${unit}${small}${smallUnit}`;
+  if (seconds < 60) return `${seconds}s`;
+  if (seconds < 3600) return pair(Math.floor(seconds / 60), 'm', seconds % 60, 's');
+  if (seconds < 86_400) return pair(Math.floor(seconds / 3600), 'h', Math.floor(seconds / 60) % 60, 'm');
+  return pair(Math.floor(seconds / 86_400), 'd', Math.floor(seconds / 3600) % 24, 'h');
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+export function resourceLabel(name: string): string {
+  if (name === 'memoryMB') return 'memory';
+  return /(^|\/)gpus?$/i.test(name) ? 'GPUs' : name;
+}
+
+/** An amount of one resource: `4G`, `2 vcores`, `1 GPU`. */
+export function formatAmount(name: string, amount: number): string {
+  if (name === 'memoryMB') return formatExactMemory(amount);
+  const label = resourceLabel(name);
+  return label === 'vcores' || label === 'GPUs' ? plural(amount, label.slice(0, -1)) : `${amount} ${label}`;
+}
+
+export function formatResources(resources: Resources | null): string {
+  if (resources === null || resources.memoryMB === null) return 'unknown';
+  const amounts = Object.entries(resources.custom ?? {}).filter(([, amount]) => amount !== 0);
+  if (resources.vcores) amounts.unshift(['vcores', resources.vcores]);
+  return [formatExactMemory(resources.memoryMB), ...amounts.map(([name, amount]) => formatAmount(name, amount))].join(', ');
+}
+
+export function isoTime(epochMs: number): string {
+  return new Date(epochMs).toISOString();
+}
