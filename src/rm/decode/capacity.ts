@@ -1,0 +1,108 @@
+import { toFigure } from '../../model/metrics.js';
+import type { PartitionLimits, QueueLimits, QueueUser, UserLimits } from '../../model/queue.js';
+import { DEFAULT_PARTITION, type Figure, type Load, minus, plus, type Resources, subtractResources, UNKNOWN_USAGE, type Usage, usageOf } from '../../model/resources.js';
+import { applicable, type Fields, fields, flag, limit, list, partitionName, resources, text } from './values.js';
+
+const UNKNOWN: Resources = { memoryMB: null, vcores: null };
+
+function byPartition(rows: unknown): Map<string, Fields> {
+  return new Map(list(rows).map(fields).map((row) => [partitionName(row.partitionName), row]));
+}
+
+/** Before 2.8 there are no rows, and the one partition's figures stand on the queue or user itself. */
+function usageRows(owner: Fields, amUsed: unknown, amLimit: unknown): Map<string, Fields> {
+  const rows = byPartition(fields(owner.resources).resourceUsagesByPartition);
+  return rows.set(DEFAULT_PARTITION, { used: owner.resourcesUsed, amUsed, amLimit, ...rows.get(DEFAULT_PARTITION) });
+}
+
+/** A row's "used" includes its reservations. Container counts are told for the default partition only. */
+function loadOf(row: Fields | undefined, counts: Fields): Load {
+  const usage = (amount: Resources | null, containers: unknown): Usage =>
+    usageOf(amount ?? UNKNOWN, toFigure(containers) ?? (amount?.memoryMB === 0 ? 0 : null));
+  const read = (name: string): Resources | null => (row ? resources(row[name]) : { memoryMB: 0, vcores: 0 });
+  const [used, reserved] = [read('used'), read('reserved')];
+  return {
+    allocated: usage(used && reserved?.memoryMB ? subtractResources(used, reserved) : used, counts.allocatedContainers),
+    pending: usage(read('pending'), counts.pendingContainers),
+    reserved: usage(reserved, counts.reservedContainers),
+  };
+}
+
+function decodeUser(value: unknown): { user: QueueUser; limits: UserLimits } {
+  const user = fields(value);
+  const name = text(user.username) ?? '';
+  const rows = [...usageRows(user, user.AMResourceUsed, undefined)];
+  const reserved = rows.map(([, row]) => resources(row.reserved)).filter((amount) => amount !== null);
+  const held = reserved.reduce(subtractResources, resources(user.resourcesUsed) ?? UNKNOWN);
+  const computed = resources(user.userResourceLimit);
+  const partitions = rows.map(([partition, row]) => [
+    partition,
+    { used: resources(row.used) ?? UNKNOWN, amUsed: resources(row.amUsed), amLimit: resources(row.amLimit) },
+  ]);
+  return {
+    // A user's row always says that nothing is pending.
+    user: { name, allocated: usageOf(held, null), pending: UNKNOWN_USAGE },
+    limits: { name, limit: computed?.memoryMB ? computed : null, partitions: Object.fromEntries(partitions) },
+  };
+}
+
+function limitsOf(queue: Fields, partitions: Record<string, PartitionLimits>, users: UserLimits[]): QueueLimits {
+  const activeApps = toFigure(queue.numActiveApplications);
+  const pendingApps = toFigure(queue.numPendingApplications);
+  const held: Figure = minus(toFigure(queue.numApplications), plus(activeApps, pendingApps));
+  const disabled = flag(queue.preemptionDisabled);
+  return {
+    ordering: activeApps === null ? null : (text(queue.orderingPolicyInfo)?.toLowerCase() ?? 'fifo'),
+    preemptable: disabled === null ? null : !disabled,
+    maxRunningApps: limit(queue.maxParallelApps),
+    maxApps: limit(queue.maxApplications),
+    activeApps,
+    pendingApps,
+    heldApps: held === null ? null : Math.max(0, held),
+    userLimitFactor: limit(queue.userLimitFactor),
+    minimumUserLimitPercent: toFigure(queue.userLimit),
+    weight: applicable(queue.weight),
+    partitions,
+    users,
+  };
+}
+
+export interface CapacityFigures {
+  load: Record<string, Load>;
+  limits: QueueLimits;
+  users: QueueUser[];
+}
+
+/** One Capacity queue, without its children. */
+export function decodeCapacityQueue(queue: Fields): CapacityFigures {
+  const usages = usageRows(queue, queue.usedAMResource, queue.AMResourceLimit ?? queue.aMResourceLimit);
+  const capacities = byPartition(fields(queue.capacities).queueCapacitiesByPartition);
+  if (!capacities.has(DEFAULT_PARTITION)) capacities.set(DEFAULT_PARTITION, queue);
+  const names = [...new Set([DEFAULT_PARTITION, ...capacities.keys(), ...usages.keys()])];
+  const { allocatedContainers = names.length === 1 ? queue.numContainers : undefined, pendingContainers, reservedContainers } = queue;
+  const counts = { allocatedContainers, pendingContainers, reservedContainers };
+
+  const partitions = [...capacities].map(([name, capacity]): [string, PartitionLimits] => {
+    const usage = usages.get(name);
+    return [
+      name,
+      {
+        used: usage ? (resources(usage.used) ?? UNKNOWN) : { memoryMB: 0, vcores: 0 },
+        guaranteed: resources(capacity.effectiveMinResource),
+        maximum: resources(capacity.effectiveMaxResource),
+        // Only root has no absolute percentages, and its own are absolute.
+        guaranteedPercent: toFigure(capacity.absoluteCapacity ?? capacity.capacity),
+        maximumPercent: toFigure(capacity.absoluteMaxCapacity ?? capacity.maxCapacity),
+        usedPercent: toFigure(capacity.usedCapacity),
+        amUsed: resources(usage?.amUsed),
+        amLimit: resources(usage?.amLimit),
+      },
+    ];
+  });
+  const users = list(fields(queue.users).user).map(decodeUser);
+  return {
+    load: Object.fromEntries(names.map((name) => [name, loadOf(usages.get(name), name === DEFAULT_PARTITION ? counts : {})])),
+    limits: limitsOf(queue, Object.fromEntries(partitions), users.map(({ limits }) => limits)),
+    users: users.map(({ user }) => user),
+  };
+}

@@ -1,0 +1,34 @@
+import { compareText } from '../../model/collections.js';
+import { toFigure } from '../../model/metrics.js';
+import { addResources, type Resources, usageOf } from '../../model/resources.js';
+import type { ClusterNode } from '../../model/snapshot.js';
+import type { Decoder } from './json-stream.js';
+import { decodedList, envelope, fields, keyword, partitionName, resources, text } from './values.js';
+
+function decodeNode(value: unknown): ClusterNode {
+  const row = fields(value);
+  const amount = (whole: unknown, memory: unknown, vCores: unknown, GPUs: unknown): Resources =>
+    resources({ memory, vCores, GPUs, resourceInformations: fields(whole).resourceInformations }) as Resources;
+  const used = amount(row.usedResource, row.usedMemoryMB, row.usedVirtualCores, row.usedGPUs);
+  const available = amount(row.availableResource, row.availMemoryMB, row.availableVirtualCores, row.availableGPUs);
+  const state = keyword(row.state) ?? 'UNKNOWN';
+  const isServing = state === 'RUNNING';
+  const sum = addResources(used, available);
+  return {
+    id: text(row.id) ?? '',
+    state,
+    rack: text(row.rack),
+    partition: partitionName(row.nodeLabels),
+    // The scheduler has forgotten a node that is out of service, and reports zeros for it.
+    total: isServing ? sum : (resources(row.totalResource) ?? (sum.memoryMB ? sum : { memoryMB: null, vcores: null })),
+    allocated: usageOf(used, toFigure(row.numContainers)),
+    free: isServing ? available : { memoryMB: 0, vcores: 0 },
+    healthReport: text(row.healthReport)?.trim() || null,
+  };
+}
+
+export const nodesDecoder: Decoder<ClusterNode[]> = {
+  lists: ['node'],
+  item: decodeNode,
+  finish: (answer) => decodedList(envelope(answer, 'nodes').node, decodeNode).sort((a, b) => compareText(a.id, b.id)),
+};

@@ -1,0 +1,87 @@
+/** Reading an RM's JSON, in which any field may be missing, quoted, or an object where a list of one was meant. */
+import { toFigure } from '../../model/metrics.js';
+import { DEFAULT_PARTITION, type Figure, type Limit, type Resources } from '../../model/resources.js';
+import { isoTime } from '../../model/units.js';
+import { Decoded } from './json-stream.js';
+
+export type Fields = Readonly<Record<string, unknown>>;
+
+const NO_FIELDS: Fields = {};
+const JAVA_INT_MAX = 2 ** 31 - 1;
+
+export function isObject(value: unknown): value is Fields {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export function fields(value: unknown): Fields {
+  return isObject(value) ? value : NO_FIELDS;
+}
+
+export function list(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : value == null || value === '' ? [] : [value];
+}
+
+/** The items of a list that the stream has decoded, or that it left alone because it was no list. */
+export function decodedList<Item>(value: unknown, decode: (value: unknown) => Item): Item[] {
+  return list(value).filter(isObject).map((entry) => (entry instanceof Decoded ? (entry.item as Item) : decode(entry)));
+}
+
+export function text(value: unknown): string | null {
+  const only = Array.isArray(value) ? value[0] : value;
+  return typeof only === 'string' ? only : typeof only === 'number' ? String(only) : null;
+}
+
+/** A keyword such as a state, however it is padded or cased. */
+export function keyword(value: unknown): string | null {
+  return text(value)?.trim().toUpperCase() ?? null;
+}
+
+export function flag(value: unknown): boolean | null {
+  const word = typeof value === 'string' ? value.trim().toLowerCase() : value;
+  return word === true || word === 'true' ? true : word === false || word === 'false' ? false : null;
+}
+
+/** For fields in which -1 means "not applicable". */
+export function applicable(value: unknown): Figure {
+  const figure = toFigure(value);
+  return figure === -1 ? null : figure;
+}
+
+export function limit(value: unknown): Limit {
+  const figure = toFigure(value);
+  return figure === null ? null : figure >= JAVA_INT_MAX || figure < 0 ? 'unlimited' : figure;
+}
+
+/** 0 and -1 mean "not yet". */
+export function time(value: unknown): string | null {
+  const epochMs = toFigure(value);
+  return epochMs !== null && epochMs > 0 && epochMs < 8.64e15 ? isoTime(epochMs) : null;
+}
+
+export function partitionName(value: unknown): string {
+  const name = text(value)?.trim();
+  return !name || name === '<DEFAULT_PARTITION>' || name === '<Not set>' ? DEFAULT_PARTITION : name;
+}
+
+const NOTHING: Resources = { memoryMB: 0, vcores: 0 };
+
+export function resources(value: unknown): Resources | null {
+  if (!isObject(value)) return null;
+  const result: Resources = { memoryMB: toFigure(value.memory), vcores: toFigure(value.vCores) };
+  for (const entry of list(fields(value.resourceInformations).resourceInformation)) {
+    const { name, value: amount } = fields(entry);
+    if (typeof name === 'string' && name !== 'memory-mb' && name !== 'vcores') result.custom = { ...result.custom, [name]: toFigure(amount) ?? 0 };
+  }
+  // One fork has GPUs as a field of its own.
+  if (value.GPUs !== undefined) result.custom = { ...result.custom, GPUs: toFigure(value.GPUs) ?? 0 };
+  return result.memoryMB === 0 && result.vcores === 0 && !result.custom ? NOTHING : result;
+}
+
+/** The one top-level field that tells that this is the answer expected. */
+export function envelope(answer: unknown, key: string): Fields {
+  const top = fields(answer);
+  if (key in top) return fields(top[key]);
+  const refusal = fields(top.RemoteException);
+  const said = text(refusal.message) ?? text(refusal.exception) ?? text(top.message);
+  throw new Error(said ? `the answer is an error: ${said}` : `the answer has no "${key}", so it is not the RM's answer to this request`);
+}

@@ -1,0 +1,83 @@
+/** The RM's answers, declared once for the poller, saved folders and the doctor. */
+import { compareAppIds, isFinished, LIVE_STATES } from '../model/app.js';
+import type { Readings } from '../model/readings.js';
+import type { AsOf } from '../model/snapshot.js';
+import type { Part } from '../model/source.js';
+import { appsDecoder } from './decode/apps.js';
+import { infoDecoder, summaryDecoder } from './decode/cluster.js';
+import { jmxDecoder } from './decode/jmx.js';
+import type { Decoder } from './decode/json-stream.js';
+import { nodesDecoder } from './decode/nodes.js';
+import { schedulerDecoder } from './decode/scheduler.js';
+
+export type EndpointName = 'info' | 'jmx' | 'metrics' | 'scheduler' | 'apps' | 'nodes';
+
+export interface Endpoint {
+  /** Also its name in `problems`, and its file's in a saved folder. */
+  name: EndpointName;
+  /** Below `/ws/v1/cluster`, except for `/jmx`. */
+  path: string;
+  /** The top-level field by which a saved answer is recognised. */
+  envelope: string;
+  reading: keyof Readings;
+  /** The part of a snapshot that it serves. Without one it is always read. */
+  part?: Part;
+  /** What a user goes without when it fails. */
+  supplies: string;
+  decoder(raw: boolean): Decoder<Readings>;
+}
+
+const BEANS = '/jmx?qry=Hadoop:service=ResourceManager,name=';
+export const ALL_BEANS_PATH = `${BEANS}*QueueMetrics,*`;
+/** Without the partition beans, which on an unlabelled cluster only double the answer. */
+export const PLAIN_BEANS_PATH = `${BEANS}QueueMetrics,*`;
+export const PARTITION_BEANS_PATH = `${BEANS}PartitionQueueMetrics,partition=*`;
+export const SLIM_APPS_QUERY = '&deSelects=resourceInfo,timeouts';
+
+function into<Result>(decoder: Decoder<Result>, place: (result: Result) => Readings): Decoder<Readings> {
+  return { ...decoder, finish: (answer) => place(decoder.finish(answer)) };
+}
+
+export const INFO: Endpoint = {
+  name: 'info', path: '/info', envelope: 'clusterInfo', reading: 'info',
+  supplies: 'the version and uptime',
+  decoder: () => into(infoDecoder, (info) => ({ info })),
+};
+
+/** In the order in which they are asked for. */
+export const ENDPOINTS: readonly Endpoint[] = [
+  {
+    name: 'jmx', path: ALL_BEANS_PATH, envelope: 'beans', reading: 'gauges', part: 'queues',
+    supplies: 'preemption counters, runtime buckets and lifetime app counts',
+    decoder: (raw) => into(jmxDecoder(raw), (gauges) => ({ gauges })),
+  },
+  {
+    name: 'metrics', path: '/metrics', envelope: 'clusterMetrics', reading: 'summary',
+    supplies: 'the counts of nodes that have left',
+    decoder: () => into(summaryDecoder, (summary) => ({ summary })),
+  },
+  {
+    name: 'scheduler', path: '/scheduler', envelope: 'scheduler', reading: 'scheduler', part: 'queues',
+    supplies: 'queue limits and states, and the explanations that rest on them',
+    decoder: () => into(schedulerDecoder, (scheduler) => ({ scheduler })),
+  },
+  {
+    name: 'apps', path: `/apps?states=${LIVE_STATES.join(',')}${SLIM_APPS_QUERY}`, envelope: 'apps', reading: 'apps', part: 'apps',
+    supplies: 'the apps view and every explanation',
+    decoder: (raw) => into(appsDecoder(raw), (apps) => ({ apps: apps.filter((app) => !isFinished(app)).sort((a, b) => compareAppIds(a.id, b.id)) })),
+  },
+  {
+    name: 'nodes', path: '/nodes', envelope: 'nodes', reading: 'nodes', part: 'nodes',
+    supplies: 'the nodes view, free gaps, and the explanations that rest on them',
+    decoder: () => into(nodesDecoder, (nodes) => ({ nodes })),
+  },
+];
+
+export function endpointsFor(parts: readonly Part[]): Endpoint[] {
+  return ENDPOINTS.filter(({ part }) => !part || parts.includes(part));
+}
+
+/** Without JMX, the gauges are the scheduler's. */
+export function asOfReadings(timeOf: (name: EndpointName) => string | null): AsOf {
+  return { gauges: timeOf('jmx') ?? timeOf('scheduler'), limits: timeOf('scheduler'), apps: timeOf('apps'), nodes: timeOf('nodes') };
+}

@@ -1,0 +1,54 @@
+import { readFileSync } from 'node:fs';
+import http from 'node:http';
+import type { ConnectionOptions } from 'node:tls';
+import { getProxyForUrl } from 'proxy-from-env';
+import { messageOf, UsageError } from '../../model/errors.js';
+import { type HttpSettings, readSecret } from './settings.js';
+
+/** What a request to one origin needs. */
+export interface Route {
+  request: typeof http.request;
+  options: http.RequestOptions & ConnectionOptions & { agent: http.Agent };
+  proxy: URL | undefined;
+}
+
+function readPem(flag: string, file: string | undefined): string | undefined {
+  if (file === undefined) return undefined;
+  try {
+    const pem = new TextDecoder().decode(readFileSync(file));
+    if (pem.includes('-----BEGIN ')) return pem;
+    throw new Error(`${file} is not PEM; export it from a JKS or PKCS #12 store with keytool -rfc or openssl`);
+  } catch (error) {
+    throw new UsageError(`${flag}: ${messageOf(error)}`);
+  }
+}
+
+export function tlsOptions({ ca, cert, key, insecure, env }: HttpSettings): ConnectionOptions {
+  return {
+    ca: readPem('--ca', ca),
+    cert: readPem('--cert', cert),
+    key: readPem('--key', key ?? cert),
+    passphrase: readSecret(env, 'YARN_TOP_KEY_PASSPHRASE'),
+    rejectUnauthorized: !insecure,
+  };
+}
+
+export function parseProxy(text: string): URL {
+  const full = text.includes('://') ? text : `http://${text}`;
+  const url = URL.canParse(full) ? new URL(full) : undefined;
+  if (url && /^(https?|socks(4a?|5h?)?):$/.test(url.protocol)) return url;
+  throw new UsageError('the proxy must be a URL such as http://proxy:3128 or socks5h://localhost:1080');
+}
+
+/** TLS and the proxy libraries are loaded only when needed, which spares most start-ups their cost. */
+export async function routeTo(origin: string, settings: HttpSettings, tls: ConnectionOptions): Promise<Route> {
+  const isSecure = origin.startsWith('https:');
+  const protocol = isSecure ? await import('node:https') : http;
+  const named = settings.proxy ?? getProxyForUrl(origin);
+  const proxy = named ? parseProxy(named) : undefined;
+  const keepAlive = { keepAlive: true };
+  let agent: http.Agent;
+  if (!proxy) agent = new protocol.Agent(keepAlive);
+  else agent = (await import('./proxy-agent.js')).proxyAgent(proxy, isSecure, keepAlive);
+  return { request: protocol.request, options: { agent, ...(isSecure && tls) } as Route['options'], proxy };
+}

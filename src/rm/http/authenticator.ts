@@ -1,0 +1,57 @@
+import { Refusal } from './faults.js';
+import { type HttpSettings, readSecret } from './settings.js';
+
+/** Knows who the caller is. Secrets go to configured origins only, and each origin has its own cookie. */
+export class Authenticator {
+  readonly #settings: HttpSettings;
+  readonly #trusted: ReadonlySet<string>;
+  readonly #credentials: Record<string, string> = {};
+  readonly #secrets: string[];
+  readonly #cookies = new Map<string, string>();
+  readonly #method: string | undefined;
+
+  constructor(settings: HttpSettings, configuredOrigins: readonly string[]) {
+    this.#settings = settings;
+    this.#trusted = new Set(configuredOrigins);
+    const bearer = readSecret(settings.env, 'YARN_TOP_TOKEN');
+    const basic = readSecret(settings.env, 'YARN_TOP_BASIC');
+    const delegation = readSecret(settings.env, 'YARN_TOP_DELEGATION_TOKEN');
+    const encoded = basic && Buffer.from(basic).toString('base64');
+    if (bearer || encoded) this.#credentials.authorization = bearer ? `Bearer ${bearer}` : `Basic ${encoded}`;
+    if (delegation) this.#credentials['x-hadoop-delegation-token'] = delegation;
+    this.#method = bearer ? 'YARN_TOP_TOKEN' : basic ? 'YARN_TOP_BASIC' : delegation && 'YARN_TOP_DELEGATION_TOKEN';
+    this.#secrets = [bearer, encoded, basic, basic?.slice(basic.indexOf(':') + 1), delegation].flatMap((secret) => secret || []);
+  }
+
+  /** Adds simple authentication to `url`, and gives the headers for its origin. */
+  sign(url: URL): Record<string, string> {
+    const cookie = this.#cookies.get(url.origin);
+    const { userName } = this.#settings;
+    if (userName && !cookie && !this.#method) url.search += `${url.search ? '&' : '?'}user.name=${encodeURIComponent(userName)}`;
+    return this.#trusted.has(url.origin) ? { ...this.#credentials, ...(cookie && { cookie }) } : {};
+  }
+
+  /** Meets a 401. If it resolves, the request is worth sending once more. */
+  async answer(challenge: string, infoUrl: string, proxy: URL | undefined, signal: AbortSignal): Promise<void> {
+    const { origin } = new URL(infoUrl);
+    if (!this.#trusted.has(origin)) throw new Refusal(401, `credentials go only to the hosts that you name; add ${origin} to the source, after a comma`);
+    if (this.#method) throw new Refusal(401, `the credentials in ${this.#method} were not accepted; they may have expired`);
+    if (/negotiate/i.test(challenge)) {
+      this.#cookies.delete(origin);
+      const { negotiate } = await import('./spnego.js');
+      this.#cookies.set(origin, await negotiate(infoUrl, proxy, this.#settings, signal));
+    } else if (/pseudo/i.test(challenge)) throw new Refusal(401, 'the RM wants a user name that it accepts; pass --user-name');
+    else throw new Refusal(401, 'a login is needed; set YARN_TOP_BASIC to user:password, or YARN_TOP_TOKEN to a bearer token');
+  }
+
+  describe(origin: string): string {
+    if (this.#cookies.has(origin)) return `Kerberos, as ${/[="]u=([^&]*)/.exec(this.#cookies.get(origin) ?? '')?.[1] ?? 'the ticket holder'}`;
+    return this.#method ? `from ${this.#method}` : `simple, as ${this.#settings.userName ?? 'dr.who'}`;
+  }
+
+  /** A server may echo what it was sent. */
+  redact(text: string): string {
+    const cookies = [...this.#cookies.values()].map((cookie) => cookie.replace(/^hadoop\.auth="?|"$/g, ''));
+    return [...this.#secrets, ...cookies].reduce((clean, secret) => clean.replaceAll(secret, '[secret]'), text);
+  }
+}

@@ -1,0 +1,47 @@
+import { codeOf, messageOf } from '../../model/errors.js';
+
+/** The RM could not be reached, or is not the active one: another may be. */
+export class Unreachable extends Error {}
+
+/** A standby's answer. `location` is where it says the active RM is. */
+export class Standby extends Unreachable {
+  constructor(readonly location: string | undefined) {
+    super(location ? `is a standby, and points to ${new URL(location).host}` : 'is a standby, and knows of no active RM');
+  }
+}
+
+/** The server answered, and said no. */
+export class Refusal extends Error {
+  constructor(readonly status: number, message: string) {
+    super(`${status}: ${message}`);
+  }
+}
+
+const UNKNOWN_ISSUER = "its certificate's issuer is not trusted; pass the CA's PEM file with --ca FILE";
+const NOT_TLS = 'does not speak TLS; try http://';
+const WANTS_CERTIFICATE = 'wants a client certificate that it trusts; pass --cert FILE and --key FILE';
+
+const REMEDIES: Record<string, string> = {
+  ECONNREFUSED: 'connection refused; check the host and port, and that the RM is running',
+  ENOTFOUND: 'no such host; check the name',
+  EAI_AGAIN: 'the name could not be looked up; check it, and DNS',
+  EHOSTUNREACH: 'no route to the host; check the network, or use --proxy',
+  ENETUNREACH: 'the network is unreachable; check it, or use --proxy',
+  ECONNRESET: 'the connection was closed without an answer; if the RM uses TLS, write https://',
+  HPE_INVALID_CONSTANT: 'does not speak plain HTTP; try https://, and check that this is the web port',
+  EPROTO: NOT_TLS,
+  ERR_SSL_WRONG_VERSION_NUMBER: NOT_TLS,
+  UNABLE_TO_VERIFY_LEAF_SIGNATURE: UNKNOWN_ISSUER,
+  UNABLE_TO_GET_ISSUER_CERT_LOCALLY: UNKNOWN_ISSUER,
+  DEPTH_ZERO_SELF_SIGNED_CERT: UNKNOWN_ISSUER,
+  SELF_SIGNED_CERT_IN_CHAIN: UNKNOWN_ISSUER,
+  CERT_HAS_EXPIRED: 'its certificate has expired; renew it, or pass --insecure',
+  ERR_TLS_CERT_ALTNAME_INVALID: 'its certificate is for another name; use the name on the certificate',
+};
+
+/** A network error in words that say what to do. */
+export function describeFault(error: unknown): string {
+  const message = messageOf(error);
+  if (/alert (certificate required|bad certificate|unknown ca|handshake failure)/.test(message)) return WANTS_CERTIFICATE;
+  return REMEDIES[codeOf(error) ?? ''] ?? (message.trim() || 'the connection failed');
+}

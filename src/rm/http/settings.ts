@@ -1,0 +1,27 @@
+import { readFileSync } from 'node:fs';
+import type { Environment } from '../../hadoop-conf/configuration.js';
+import { messageOf, UsageError } from '../../model/errors.js';
+
+/** How to reach an RM. Files are paths to PEM. */
+export interface HttpSettings {
+  timeoutSeconds: number;
+  userName?: string;
+  ca?: string;
+  cert?: string;
+  key?: string;
+  insecure?: boolean;
+  proxy?: string;
+  env: Environment;
+}
+
+/** A secret from `NAME`, or from the file that `NAME_FILE` names. Never from the command line. */
+export function readSecret(env: Environment, name: string): string | undefined {
+  const file = env[`${name}_FILE`];
+  try {
+    const secret = (env[name] || (file && new TextDecoder().decode(readFileSync(file))))?.trim();
+    if (secret && /\p{Cc}/u.test(secret)) throw new Error('must be a single line of UTF-8 text');
+    return secret || undefined;
+  } catch (error) {
+    throw new UsageError(`${env[name] ? name : `${name}_FILE`}: ${messageOf(error)}`);
+  }
+}

@@ -1,0 +1,145 @@
+import { assembler } from '../model/assemble.js';
+import { messageOf } from '../model/errors.js';
+import type { Readings } from '../model/readings.js';
+import { DEFAULT_PARTITION } from '../model/resources.js';
+import type { Problem, Snapshot } from '../model/snapshot.js';
+import { isoTime } from '../model/units.js';
+import type { Connection } from './connection.js';
+import { switchDecoder } from './decode/cluster.js';
+import { labelsDecoder } from './decode/jmx.js';
+import { Disagreements } from './disagreement.js';
+import { asOfReadings, type Endpoint, type EndpointName, PARTITION_BEANS_PATH, PLAIN_BEANS_PATH, SLIM_APPS_QUERY } from './endpoints.js';
+import { Refusal, Standby, Unreachable } from './http/faults.js';
+import type { Meter } from './http/transport.js';
+
+export interface ReaderOptions {
+  raw: boolean;
+  insecure: boolean;
+}
+
+/** How far apart JMX and the scheduler may have been read and still be compared. */
+const COMPARABLE_MS = 10_000;
+
+/** Holds the latest answer of each endpoint of one RM, and makes snapshots of them. */
+export class Reader {
+  readonly #connection: Connection;
+  readonly #options: ReaderOptions;
+  readonly #assemble: ReturnType<typeof assembler>;
+  #readings: Readings = {};
+  readonly #readAt = new Map<EndpointName, number>();
+  readonly #failures = new Map<EndpointName, string>();
+  #disagreements = new Disagreements();
+  #identity: string | undefined;
+  #stale: string | undefined;
+  #hasLabels: boolean | undefined;
+  #refusesDeSelects = false;
+
+  constructor(connection: Connection, options: ReaderOptions) {
+    this.#connection = connection;
+    this.#options = options;
+    this.#assemble = assembler(options);
+  }
+
+  get hasQueues(): boolean {
+    return Boolean(this.#readings.gauges ?? this.#readings.scheduler);
+  }
+
+  /** Finds the active RM. Resolves to true if it is new or has restarted, when all that was read is dropped. */
+  async connect(): Promise<boolean> {
+    const { address, info, infoProblem } = await this.#connection.findActive();
+    const identity = `${address.name} ${info?.id ?? this.#readings.info?.id}`;
+    const isNew = identity !== this.#identity;
+    if (isNew) {
+      this.#identity = identity;
+      this.#readings = {};
+      this.#readAt.clear();
+      this.#failures.clear();
+      this.#disagreements = new Disagreements();
+      this.#hasLabels = undefined;
+    }
+    this.#readings.info = info ?? this.#readings.info;
+    if (infoProblem) this.#failures.set('info', infoProblem);
+    else this.#failures.delete('info');
+    this.#stale = undefined;
+    return isNew;
+  }
+
+  /** The RM is away. What was read stays, marked. */
+  markStale(reason: string): void {
+    this.#stale = reason;
+  }
+
+  /** Resolves to whether the endpoint answered. Rejects only if the RM as a whole has gone. */
+  async read(endpoint: Endpoint, meter?: Meter): Promise<boolean> {
+    try {
+      const path = await this.#pathOf(endpoint, meter);
+      const askedAt = Date.now();
+      const reading = await this.#connection.call({ path, decoder: endpoint.decoder(this.#options.raw), meter });
+      await this.#accept(endpoint, reading, askedAt);
+      return true;
+    } catch (error) {
+      if (endpoint.name === 'apps' && error instanceof Refusal && error.status === 400 && !this.#refusesDeSelects) {
+        // 2.9 knows the parameter but not these values.
+        this.#refusesDeSelects = true;
+        return this.read(endpoint, meter);
+      }
+      if (error instanceof Standby) throw new Unreachable(`${this.#connection.name}: ${error.message}`);
+      // Only if the RM still answers is this one endpoint's fault.
+      if (!(error instanceof Refusal) || error.status === 401 || error.status >= 502) await this.#confirmSameRm();
+      this.#readings[endpoint.reading] = undefined;
+      this.#readAt.delete(endpoint.name);
+      this.#failures.set(endpoint.name, messageOf(error));
+      return false;
+    }
+  }
+
+  snapshot(): Snapshot {
+    const timeOf = (name: EndpointName): string | null => {
+      const readAt = this.#readAt.get(name);
+      return readAt === undefined ? null : isoTime(readAt);
+    };
+    const stale = this.#stale;
+    const problems: Problem[] = [
+      ...(stale ? [{ part: 'rm', message: stale }] : []),
+      ...[...this.#failures].map(([part, message]) => ({ part, message })),
+      ...(this.#readings.gauges && this.#readings.scheduler ? this.#disagreements.problems : []),
+    ];
+    const source = { kind: 'rm' as const, name: this.#connection.name, ...(stale && { stale }), ...(this.#options.insecure && { insecure: true }) };
+    return this.#assemble(this.#readings, { time: isoTime(Date.now()), asOf: asOfReadings(timeOf), source, problems });
+  }
+
+  async #confirmSameRm(): Promise<void> {
+    const { name } = this.#connection;
+    const { address } = await this.#connection.findActive();
+    if (address.name !== name) throw new Unreachable(`${name} has gone; moving to ${address.name}`);
+  }
+
+  async #pathOf({ name, path }: Endpoint, meter?: Meter): Promise<string> {
+    if (name === 'apps' && this.#refusesDeSelects) return path.replace(SLIM_APPS_QUERY, '');
+    if (name !== 'jmx') return path;
+    this.#hasLabels ??= await this.#connection.call({ path: PARTITION_BEANS_PATH, decoder: labelsDecoder, meter });
+    return this.#hasLabels ? path : PLAIN_BEANS_PATH;
+  }
+
+  async #accept({ name }: Endpoint, reading: Readings, askedAt: number): Promise<void> {
+    const before = this.#readings;
+    // An RM that has just stepped down still serves JMX, all zeros. Counters never fall otherwise.
+    const submitted = ({ gauges }: Readings): number => gauges?.queues.get('root')?.counters.apps.submitted ?? 0;
+    if (reading.gauges && submitted(reading) < submitted(before)) await this.#confirmSameRm();
+    Object.assign(before, reading);
+    this.#readAt.set(name, askedAt);
+    this.#failures.delete(name);
+
+    const { scheduler, nodes } = reading;
+    const partitions = nodes?.map((node) => node.partition) ?? Object.keys(scheduler?.queues[0]?.load ?? {});
+    if (partitions.some((partition) => partition !== DEFAULT_PARTITION)) this.#hasLabels = true;
+    if (scheduler && before.gauges && askedAt - (this.#readAt.get('jmx') ?? 0) < COMPARABLE_MS) {
+      this.#disagreements.compare(before.gauges, scheduler, askedAt);
+    }
+    if (scheduler?.kind === 'fair' && before.preemption === undefined) {
+      const call = { path: '/conf?name=yarn.scheduler.fair.preemption', decoder: switchDecoder };
+      // Unset means off.
+      before.preemption = await this.#connection.call(call).catch((error) => (error instanceof Refusal && /not found/.test(error.message) ? false : null));
+    }
+  }
+}

@@ -1,0 +1,88 @@
+/** Saved answers, as a folder or a single file. They go through the same decoders as a live RM's. */
+import { createReadStream, existsSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { isFinished } from '../model/app.js';
+import { assembler, withFullQueuePaths } from '../model/assemble.js';
+import { asError, messageOf } from '../model/errors.js';
+import { Feed } from '../model/feed.js';
+import type { Readings } from '../model/readings.js';
+import type { Problem, Snapshot } from '../model/snapshot.js';
+import type { Part, Source } from '../model/source.js';
+import { isoTime } from '../model/units.js';
+import { appsDecoder } from './decode/apps.js';
+import type { Identity } from './decode/cluster.js';
+import { type Decoder, decodeStream, MAX_ANSWER_MB } from './decode/json-stream.js';
+import { asOfReadings, ENDPOINTS, type EndpointName, endpointsFor, INFO } from './endpoints.js';
+
+export interface SavedOptions {
+  raw: boolean;
+  parts: readonly Part[];
+}
+
+export type SavedFiles = Partial<Record<EndpointName, string>>;
+
+const ALL = [INFO, ...ENDPOINTS];
+
+/** Which answer a file holds, by how it begins. */
+export function recogniseAnswer(start: string): EndpointName | undefined {
+  const key = /^\s*\{\s*"(\w+)"\s*:\s*[{[n]/.exec(start)?.[1];
+  return ALL.find((endpoint) => endpoint.envelope === key)?.name;
+}
+
+/** An XML answer is taken only so that the message can say what is wrong with it. */
+export function answersIn(folder: string): SavedFiles {
+  const found = ALL.flatMap(({ name }) => {
+    const file = ['json', 'xml'].map((ending) => join(folder, `${name}.${ending}`)).find((path) => existsSync(path));
+    return file ? [[name, file] as const] : [];
+  });
+  if (found.length > 0) return Object.fromEntries(found);
+  const hint = existsSync(join(folder, 'yarn-site.xml')) ? '; for a configuration folder, use --config' : '';
+  throw new Error(`${folder} holds none of ${ALL.map(({ name }) => `${name}.json`).join(', ')}${hint}`);
+}
+
+async function decodeFile<Result>(file: string, decoder: Decoder<Result>): Promise<Result> {
+  if (statSync(file).size > MAX_ANSWER_MB * 2 ** 20) throw new Error(`the answer is larger than the limit of ${MAX_ANSWER_MB} MB`);
+  return decodeStream(createReadStream(file), decoder);
+}
+
+async function readSaved(name: string, files: SavedFiles, { raw, parts }: SavedOptions): Promise<Snapshot> {
+  const readings: Readings = {};
+  const savedAt = new Map<EndpointName, string>();
+  const problems: Problem[] = [];
+  const damaged = new Map<EndpointName, string>();
+  for (const endpoint of [INFO, ...endpointsFor(parts)]) {
+    const file = files[endpoint.name];
+    try {
+      if (!file) throw new Error('not among the saved answers');
+      if (endpoint.name === 'jmx' && ((readings.info as Identity | undefined)?.haState ?? 'ACTIVE') !== 'ACTIVE') {
+        throw new Error('saved from a standby RM, whose beans are all zero; save the answers of the active one');
+      }
+      Object.assign(readings, await decodeFile(file, endpoint.decoder(raw)));
+      savedAt.set(endpoint.name, isoTime(statSync(file).mtimeMs));
+    } catch (error) {
+      const message = file ? `${file}: ${messageOf(error)}` : messageOf(error);
+      problems.push({ part: endpoint.name, message });
+      if (file) damaged.set(endpoint.name, message);
+    }
+  }
+  const time = [...savedAt.values()].sort().at(-1);
+  const queueFault = readings.scheduler || readings.gauges ? undefined : (damaged.get('scheduler') ?? damaged.get('jmx'));
+  if (!time || queueFault) throw new Error(queueFault ?? [...damaged.values()][0] ?? `${name} holds no answer for ${parts.join(', ')}`);
+  const asOf = asOfReadings((endpoint) => savedAt.get(endpoint) ?? null);
+  return assembler({ raw })(readings, { time, asOf, source: { kind: 'files', name }, problems });
+}
+
+export function savedSource(name: string, files: SavedFiles, options: SavedOptions): Source {
+  let snapshot: Promise<Snapshot> | undefined;
+  const read = (): Promise<Snapshot> => {
+    snapshot ??= readSaved(name, files, options);
+    return snapshot;
+  };
+  const feed: Feed = new Feed(() => {
+    read().then((only) => feed.publish(only)).then(() => feed.end(), (error) => feed.end(asError(error)));
+    return undefined;
+  });
+  const { apps } = files;
+  const finishedApps = apps && (async () => withFullQueuePaths((await decodeFile(apps, appsDecoder(options.raw))).filter(isFinished), (await read()).queues ?? []));
+  return { subscribe: feed.subscribe, read, close: feed.close, finishedApps: finishedApps || undefined };
+}

@@ -1,0 +1,69 @@
+import { type App, FINAL_STATES } from '../model/app.js';
+import { withFullQueuePaths } from '../model/assemble.js';
+import { Feed } from '../model/feed.js';
+import type { Snapshot } from '../model/snapshot.js';
+import type { Part, Source } from '../model/source.js';
+import { shortName } from '../model/tree.js';
+import { appPath, rmActions } from './actions.js';
+import type { Address } from './address.js';
+import { Connection } from './connection.js';
+import { appDecoder, appsDecoder, attemptsDecoder } from './decode/apps.js';
+import { endpointsFor } from './endpoints.js';
+import type { HttpSettings } from './http/settings.js';
+import { Poller } from './poller.js';
+import { Reader } from './reader.js';
+
+export interface RmOptions extends HttpSettings {
+  raw: boolean;
+  parts: readonly Part[];
+  delaySeconds: number;
+  progressive: boolean;
+  allowActions: boolean;
+}
+
+const RECENTLY_MS = 24 * 3_600_000;
+
+/** A snapshot is of no use without the first of the parts that were asked for. */
+function checkUseful(snapshot: Snapshot, parts: readonly Part[]): void {
+  const needed: readonly Part[] = parts.includes('queues') ? ['queues'] : parts;
+  if (needed.some((part) => snapshot[part] !== null)) return;
+  const reasons = snapshot.problems.filter(({ part }) => endpointsFor(needed).some((endpoint) => endpoint.part && endpoint.name === part));
+  throw new Error(`${snapshot.source.name} gave no ${needed.join(' or ')}. ${reasons.map(({ part, message }) => `${part}: ${message}`).reverse().join('. ')}`);
+}
+
+export function rmSource(addresses: readonly Address[], options: RmOptions): Source {
+  const connection = new Connection(addresses, options);
+  const reader = new Reader(connection, { raw: options.raw, insecure: options.insecure ?? false });
+  const poller = new Poller(reader, { ...options, endpoints: endpointsFor(options.parts) });
+  const feed: Feed = new Feed(() => poller.start((snapshot) => feed.publish(snapshot)));
+  const resolved = (apps: App[]): App[] => withFullQueuePaths(apps, reader.snapshot().queues ?? []);
+  const actions = rmActions(connection);
+  // Before 3.3 Capacity knows a leaf by its short name only. No field tells, and a write is never tried twice.
+  const move = (id: string, queue: string): Promise<string> => {
+    const { scheduler, cluster } = reader.snapshot();
+    return actions.move(id, scheduler === 'capacity' && /^(2\.|3\.[0-2]\.)/.test(cluster.version ?? '') ? shortName(queue) : queue);
+  };
+  return {
+    subscribe: feed.subscribe,
+    polling: poller,
+    actions: options.allowActions ? { ...actions, move } : undefined,
+    async read() {
+      const snapshot = await poller.readAll();
+      checkUseful(snapshot, options.parts);
+      return snapshot;
+    },
+    async appDetail(id) {
+      const app = await connection.call({ path: appPath(id), decoder: appDecoder(options.raw) });
+      const attempts = await connection.call({ path: `${appPath(id)}/appattempts`, decoder: attemptsDecoder }).catch(() => null);
+      return { app: resolved([app])[0] ?? app, attempts };
+    },
+    async finishedApps() {
+      const path = `/apps?states=${FINAL_STATES.join(',')}&finishedTimeBegin=${Date.now() - RECENTLY_MS}`;
+      return resolved(await connection.call({ path, decoder: appsDecoder(options.raw) })).filter((app) => FINAL_STATES.includes(app.state));
+    },
+    close() {
+      feed.close();
+      connection.close();
+    },
+  };
+}
