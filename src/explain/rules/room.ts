@@ -1,0 +1,126 @@
+/** Asks that the limits allow and the nodes have no room for. */
+import type { Holder } from '../../model/app.js';
+import type { Queue } from '../../model/queue.js';
+import { amountOf, type Resources } from '../../model/resources.js';
+import { formatAmount, formatExactMemory, formatResources, plural, resourceLabel } from '../../model/units.js';
+import { amountText, type Case, capacityKey, describePartition, inFairFile, needs, type Rule, UNDECIDED } from '../rule.js';
+import { largestHolders } from '../survey.js';
+
+export const reserved: Rule = {
+  cause: 'reserved',
+  test(subject) {
+    const { app, ask, room, scheduler, survey } = subject;
+    if (!room) return scheduler === 'fifo' ? null : UNDECIDED;
+    const reserving = survey.once(`reserving ${ask.partition}`, () =>
+      (survey.snapshot.apps ?? []).filter((each) => each.reserved.memoryMB && (each.partition === ask.partition || each.asks?.some((its) => its.partition === ask.partition))),
+    );
+    const holders = reserving.filter((each) => each !== app).map(({ id, reserved: { containers: _, ...holds } }): Holder => ({ kind: 'app', name: id, holds }));
+    const heldBy = largestHolders(holders);
+    // A reservation shuts one node, so more nodes with room than reservations means that one is open.
+    const reservations = survey.queue('root')?.partitions[ask.partition]?.reserved.containers || Number.POSITIVE_INFINITY;
+    if (!heldBy[0] || room.withRoom === 0 || room.withRoom > Math.max(reservations, holders.length)) return null;
+    return {
+      message: `${needs(subject)}. ${plural(room.withRoom, 'node')} could hold it, but a reserved node serves nobody else, and ${heldBy[0].name} has reserved ${formatExactMemory(heldBy[0].holds.memoryMB ?? 0)}.`,
+      remedy: 'End or shrink the app that reserves, or add a node.',
+      heldBy,
+    };
+  },
+};
+
+export const fragmented: Rule = {
+  cause: 'fragmented',
+  test(subject) {
+    const { ask, room, survey } = subject;
+    if (!room) return UNDECIDED;
+    if (room.largeEnough === 0 || room.withRoom > 0 || room.short) return null;
+    const gaps = survey.once(`gaps ${ask.partition}`, () => {
+      const sorted = room.nodes.map((node) => node.free).filter((free) => (free.memoryMB ?? 0) > 0).sort((a, b) => (b.memoryMB ?? 0) - (a.memoryMB ?? 0));
+      return { count: sorted.length, largest: sorted[0] ?? null, sum: sorted.reduce((sum, free) => sum + (free.memoryMB ?? 0), 0) };
+    });
+    const largest = survey.compared(ask.size).length > 1 ? formatResources(gaps.largest) : formatExactMemory(gaps.largest?.memoryMB ?? 0);
+    return {
+      message: `${needs(subject)} on one node. ${formatExactMemory(gaps.sum)} is free, but in ${plural(gaps.count, 'gap')}, the largest of ${largest}.`,
+      remedy: 'Ask for smaller containers, or free or add a node.',
+      heldBy: survey.holdersUnder('root', ask.partition),
+    };
+  },
+};
+
+/** What a leaf holds, and what it is owed now: on Fair its instantaneous share, which is never below its minimum. */
+function standing(queue: Queue, partition: string): { used: Resources; owed: Resources } | undefined {
+  const row = queue.limits?.partitions[partition];
+  const owed = queue.fair ? queue.fair.fairResources : row?.guaranteed;
+  return row && owed ? { used: row.used, owed } : undefined;
+}
+
+function borrowers({ ask, survey }: Case, resource: string): Holder[] {
+  return survey.once(`borrowers ${ask.partition} ${resource}`, () => {
+    const over = survey.leavesUnder('root').flatMap((queue) => {
+      const { used, owed } = standing(queue, ask.partition) ?? {};
+      const by = used && owed ? (amountOf(used, resource) ?? 0) - (amountOf(owed, resource) ?? 0) : 0;
+      return used && by > 0 ? [{ by, holder: { kind: 'queue', name: queue.path, holds: used } satisfies Holder }] : [];
+    });
+    return over.sort((a, b) => b.by - a.by).slice(0, 3).map(({ holder }) => holder);
+  });
+}
+
+function reclaiming({ app, leaf, scheduler, survey }: Case, borrower: Queue | undefined): { setting: string | null; remedy: string } {
+  const { preemption } = survey.snapshot.cluster;
+  const path = borrower?.path ?? '';
+  const isProtected = borrower?.limits?.preemptable === false;
+  if (scheduler === 'fair') {
+    if (isProtected) return { setting: 'allowPreemptionFrom', remedy: `Set ${inFairFile('allowPreemptionFrom', path)} to true.` };
+    const isBelowMinimum = (leaf?.fair?.usedResources?.memoryMB ?? 0) < (leaf?.fair?.minResources?.memoryMB ?? 0);
+    const setting = isBelowMinimum ? 'minSharePreemptionTimeout' : 'fairSharePreemptionTimeout';
+    const needsSwitch = preemption ? '' : `; it ${preemption === false ? 'also needs' : 'works only with'} yarn.scheduler.fair.preemption=true`;
+    return { setting, remedy: `Set or shorten ${inFairFile(setting, app.queue)}${needsSwitch}.` };
+  }
+  if (!preemption) {
+    const setting = 'yarn.resourcemanager.scheduler.monitor.enable';
+    return { setting, remedy: `Turn preemption on: set ${setting} to true and restart the RM.` };
+  }
+  if (!isProtected) return { setting: null, remedy: 'Preemption is on and should take it back, unless the borrower is within max_ignored_over_capacity.' };
+  const setting = capacityKey(path, 'disable_preemption');
+  return { setting, remedy: `Set ${setting} to false.` };
+}
+
+export const guaranteeLent: Rule = {
+  cause: 'guarantee-lent',
+  test(subject) {
+    const { app, ask, leaf, room, scheduler, survey } = subject;
+    if (scheduler === 'fifo' || (room && (!room.short || room.largeEnough === 0))) return null;
+    const own = leaf && standing(leaf, ask.partition);
+    if (!room?.short || !own) return UNDECIDED;
+    // Fair's policies other than DRF divide memory only, whichever resource runs out.
+    const resource = scheduler === 'fair' && !amountOf(own.owed, room.short.resource) ? 'memoryMB' : room.short.resource;
+    const heldBy = borrowers(subject, resource);
+    if (!heldBy[0] || (amountOf(own.used, resource) ?? 0) >= (amountOf(own.owed, resource) ?? 0)) return null;
+    const borrower = survey.queue(heldBy[0].name);
+    const its = borrower && standing(borrower, ask.partition);
+    const share = scheduler === 'fair' ? 'fair share' : 'guarantee';
+    const message =
+      `${app.queue} has ${amountText(own.used, resource)} of its ${share} of ${amountText(own.owed, resource)}, but ${describePartition(subject)} is full: ` +
+      `${heldBy[0].name} holds ${amountText(heldBy[0].holds, resource)} against its own ${amountText(its?.owed ?? own.owed, resource)}.`;
+    return { at: app.queue, message, heldBy, ...reclaiming(subject, borrower) };
+  },
+};
+
+export const clusterFull: Rule = {
+  cause: 'cluster-full',
+  test(subject) {
+    const { ask, room, survey } = subject;
+    if (!room) return UNDECIDED;
+    if (!room.short || room.largeEnough === 0) return null;
+    const { resource, free } = room.short;
+    const holders = (): Holder[] =>
+      survey.leavesUnder('root').flatMap(({ path, limits }) => {
+        const holds = limits?.partitions[ask.partition]?.used;
+        return holds ? [{ kind: 'queue', name: path, holds }] : [];
+      });
+    return {
+      message: `${needs(subject, resource)}, and ${describePartition(subject)} has ${free > 0 ? `only ${formatAmount(resource, free)}` : `no ${resourceLabel(resource)}`} free.`,
+      remedy: `Add nodes with ${resourceLabel(resource)}, or wait for containers to end.`,
+      heldBy: survey.once(`largest ${ask.partition} ${resource}`, () => largestHolders(holders(), resource)),
+    };
+  },
+};
