@@ -1,0 +1,21 @@
+import type { Part } from '../model/source.js';
+import type { Snapshot } from '../model/snapshot.js';
+import type { Cell, Column } from '../present/column.js';
+import { appColumns } from '../present/columns/apps.js';
+import { nodeColumns } from '../present/columns/nodes.js';
+import { queueColumns } from '../present/columns/queues.js';
+import { treeOf } from '../present/tree-rows.js';
+
+export interface Table<Row> {
+  rows: readonly Row[];
+  columns: Column<Row>[];
+  label?(row: Row): Cell;
+}
+
+/** Hands the table of one part to `use`. Undefined if that part is unknown. */
+export function withTable<Result>(snapshot: Snapshot, part: Part, use: <Row>(table: Table<Row>) => Result): Result | undefined {
+  const { queues, apps, nodes } = snapshot;
+  if (part === 'queues') return queues ? use({ ...treeOf(queues), columns: queueColumns(snapshot) }) : undefined;
+  if (part === 'apps') return apps ? use({ rows: apps, columns: appColumns(snapshot) }) : undefined;
+  return nodes ? use({ rows: nodes, columns: nodeColumns(snapshot) }) : undefined;
+}

@@ -1,0 +1,65 @@
+import type { App } from '../model/app.js';
+import { groupBy } from '../model/collections.js';
+import type { Snapshot } from '../model/snapshot.js';
+import { formatDuration, formatMemory, plural } from '../model/units.js';
+import { describeAsks, outcomeOf, waitedMs } from '../present/columns/apps.js';
+import { type Fact, waitingFacts } from '../present/explanation.js';
+import { safeText } from '../present/text.js';
+
+function factLines(facts: Fact[]): string[] {
+  return facts.map(([label, text]) => `  ${`${label}:`.padEnd(13)}${text}`);
+}
+
+function appLine(app: App, snapshot: Snapshot): string {
+  const waited = waitedMs(app, snapshot);
+  const asks = describeAsks(app);
+  return [`${app.id}  ${app.name}`, `${app.user} in ${app.queue}`, outcomeOf(app), asks && `asks for ${asks}`, waited && snapshot.source.kind !== 'files' && `for ${formatDuration(waited)}`]
+    .filter(Boolean)
+    .join('  ');
+}
+
+function heading({ waiting }: App): string {
+  return `${waiting?.cause}${waiting?.at ? ` at ${waiting.at}` : ''}`;
+}
+
+function toText(lines: string[]): string {
+  return lines.map((line) => `${safeText(line)}\n`).join('');
+}
+
+/** A running app whose request was refused asks for nothing, and only its diagnostics tell. */
+function hasInvalidRequest(app: App): boolean {
+  return !app.waiting && /Invalid resource request/.test(app.diagnostics ?? '');
+}
+
+/** Apps that wait for the very same reason are listed under it together. */
+export function whyText(snapshot: Snapshot, whole: Snapshot): string {
+  const apps = snapshot.apps ?? [];
+  const waiting = apps.filter((app) => app.waiting);
+  const groups = groupBy(waiting, (app) => `${heading(app)} ${app.waiting?.message} ${app.waiting?.also}`);
+  const sections = [...groups.values()].flatMap((alike) => {
+    const [first] = alike;
+    return first?.waiting ? ['', heading(first), ...alike.map((app) => `  ${appLine(app, snapshot)}`), ...factLines(waitingFacts(first.waiting, whole))] : [];
+  });
+  const refused = apps.filter(hasInvalidRequest).flatMap((app) => ['', 'request refused', `  ${appLine(app, snapshot)}`, ...factLines([['Diagnostics', app.diagnostics ?? '']])]);
+  const hidden = apps.filter((app) => app.hidden).length;
+  const pending = snapshot.cluster.pending.memoryMB;
+  const summary = waiting.length > 0 ? `${waiting.length} of ${plural(apps.length, 'app')} ${waiting.length === 1 ? 'waits' : 'wait'}` : `Nothing waits among ${plural(apps.length, 'app')}`;
+  return toText([
+    `${summary} on ${snapshot.source.name}${pending ? `; ${formatMemory(pending)} is pending in all` : ''}.`,
+    ...(hidden > 0 ? [`ACLs hide what ${plural(hidden, 'app')} ask for.`] : []),
+    ...sections,
+    ...refused,
+  ]);
+}
+
+/** One app, waiting or not. `ending` is given for one that has finished. */
+export function whyAppText(app: App, snapshot: Snapshot, ending?: { refused: boolean; message: string; setting: string | null }): string {
+  const facts: Fact[] = [];
+  if (app.waiting) facts.push(['Waits on', heading(app)], ...waitingFacts(app.waiting, snapshot));
+  else if (ending) facts.push([ending.refused ? 'Refused' : 'Ended', ending.message], ['Setting', ending.setting ?? '']);
+  else if (app.hidden) facts.push(['Unknown', 'ACLs hide what it asks for.']);
+  else if (app.asks?.length) facts.push(['Not held', 'A node has room and no limit binds, so it should be served at the next heartbeat.']);
+  else facts.push(['Not waiting', 'It asks the scheduler for nothing. If it lacks executors, look at its driver.']);
+  facts.push(['Preempted', app.preempted.containers ? plural(app.preempted.containers, 'container') : ''], ['Diagnostics', app.diagnostics ?? ''], ['Master log', app.masterLogUrl ?? '']);
+  return toText([appLine(app, snapshot), ...factLines(facts.filter(([, text]) => text !== ''))]);
+}

@@ -1,0 +1,21 @@
+import type { Waiting } from '../model/app.js';
+import type { Snapshot } from '../model/snapshot.js';
+import { formatResources } from '../model/units.js';
+
+/** A labelled line of a detail pane or a report. The text is not yet safe for a terminal. */
+export type Fact = [label: string, text: string];
+
+/** An explanation as people read it. */
+export function waitingFacts({ message, remedy, also, heldBy, cause }: Waiting, { apps }: Snapshot): Fact[] {
+  const holders = heldBy.map(({ kind, name, holds }) => {
+    const app = kind === 'app' ? apps?.find(({ id }) => id === name) : undefined;
+    return `${kind === 'user' ? 'user ' : ''}${name}${app ? ` (${app.name}, ${app.user})` : ''}: ${formatResources(holds)}`;
+  });
+  const facts: Fact[] = [
+    ['Why', message],
+    ['Change', remedy],
+    [cause === 'undetermined' ? 'Could be' : 'Also', also.join(', ')],
+    ['Held by', holders.join('; ')],
+  ];
+  return facts.filter(([, text]) => text !== '');
+}

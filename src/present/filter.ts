@@ -1,0 +1,69 @@
+/** Narrows a snapshot. It runs after explanation, so that what is left out still explains what is left in. */
+import type { App } from '../model/app.js';
+import { countNodes, largestGap } from '../model/assemble-cluster.js';
+import { UsageError } from '../model/errors.js';
+import type { Queue, QueuePartition } from '../model/queue.js';
+import { DEFAULT_PARTITION, NO_LOAD, UNKNOWN_LOAD } from '../model/resources.js';
+import type { Snapshot } from '../model/snapshot.js';
+import { PARTS, type Part } from '../model/source.js';
+import { tallyUsers } from '../model/tallies.js';
+import { isWithin, shortName } from '../model/tree.js';
+
+export interface Filters {
+  queues?: readonly string[];
+  users?: readonly string[];
+  types?: readonly string[];
+  partition?: string;
+  parts?: readonly Part[];
+}
+
+const NOTHING = { memoryMB: 0, vcores: 0 };
+const NO_SHARE: QueuePartition = { ...NO_LOAD, guaranteed: NOTHING, maximum: NOTHING };
+
+/** A name is a full path, a path below root, or the last part of any queue's path. */
+function pathsNamed(name: string, { queues, apps }: Snapshot): string[] {
+  const paths = queues?.map((queue) => queue.path) ?? [...new Set(apps?.map((app) => app.queue))];
+  const exact = paths.filter((path) => path === name || path === `root.${name}`);
+  const named = exact.length > 0 ? exact : paths.filter((path) => shortName(path) === name);
+  return queues ? named : [name, `root.${name}`, ...named];
+}
+
+/** Refuses a name that matches nothing, which would otherwise look like an idle queue. */
+export function checkFilters(snapshot: Snapshot, { queues = [], partition }: Filters): void {
+  const unknown = queues.find((name) => pathsNamed(name, snapshot).length === 0);
+  if (unknown !== undefined) throw new UsageError(`--queues: there is no queue "${unknown}"; give a full path, such as ${snapshot.queues?.at(-1)?.path ?? 'root.default'}`);
+  const known = new Set([...Object.keys(snapshot.cluster.partitions), ...(snapshot.apps ?? []).map((app) => app.partition)]);
+  if (partition !== undefined && !known.has(partition)) throw new UsageError(`--partition: there is no partition "${partition}"; there are ${[...known].join(', ')}`);
+}
+
+/** App counts, preemptions and buckets are not kept by partition, and stay as they are. */
+export function narrowToPartition(snapshot: Snapshot, partition: string): Snapshot {
+  const isIn = (app: App): boolean => app.partition === partition || Boolean(app.asks?.some((ask) => ask.partition === partition));
+  const apps = snapshot.apps?.filter(isIn) ?? null;
+  const nodes = snapshot.nodes?.filter((node) => node.partition === partition) ?? null;
+  const isOnlyOne = partition === DEFAULT_PARTITION && Object.keys(snapshot.cluster.partitions).length === 1;
+  const users = apps && tallyUsers(apps);
+  const narrow = (queue: Queue): Queue => {
+    const share = Object.hasOwn(queue.partitions, partition) ? (queue.partitions[partition] ?? NO_SHARE) : NO_SHARE;
+    return { ...queue, ...share, partitions: { [partition]: share }, users: isOnlyOne ? queue.users : users && (users.get(queue.path) ?? []) };
+  };
+  const queues = snapshot.queues?.map(narrow) ?? null;
+  const total = snapshot.cluster.partitions[partition]?.total ?? null;
+  const { allocated, pending, reserved } = isOnlyOne ? snapshot.cluster : (queues?.[0] ?? UNKNOWN_LOAD);
+  const counts = isOnlyOne ? snapshot.cluster.nodes : countNodes(nodes ?? undefined);
+  const cluster = { ...snapshot.cluster, total, allocated, pending, reserved, partitions: { [partition]: { total } }, largestGap: largestGap(nodes), nodes: counts };
+  return { ...snapshot, partition, cluster, queues, apps, nodes };
+}
+
+export function applyFilters(whole: Snapshot, filters: Filters): Snapshot {
+  const { queues: names, users, types, partition, parts = PARTS } = filters;
+  if (!names && !users && !types && partition === undefined && parts.length === PARTS.length) return whole;
+  const snapshot = partition === undefined ? whole : narrowToPartition(whole, partition);
+  const tops = names?.flatMap((name) => pathsNamed(name, whole));
+  const wantedTypes = types?.map((type) => type.toUpperCase());
+  const keepsQueue = ({ path }: Queue): boolean => tops?.some((top) => isWithin(path, top) || isWithin(top, path)) ?? true;
+  const keepsApp = (app: App): boolean =>
+    (tops?.some((top) => isWithin(app.queue, top)) ?? true) && (users?.includes(app.user) ?? true) && (wantedTypes?.includes(app.type?.toUpperCase() ?? '') ?? true);
+  const keep = <Row>(part: Part, rows: Row[] | null, test: (row: Row) => boolean): Row[] | null => (parts.includes(part) && rows ? rows.filter(test) : null);
+  return { ...snapshot, queues: keep('queues', snapshot.queues, keepsQueue), apps: keep('apps', snapshot.apps, keepsApp), nodes: keep('nodes', snapshot.nodes, () => true) };
+}

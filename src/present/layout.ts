@@ -1,0 +1,104 @@
+/** Which columns fit a width, how wide each is, and the lines that they make. */
+import { sumBy } from '../model/collections.js';
+import { cellWidth } from './cells.js';
+import { type Cell, type Column, type Context, cellOf, type Sort } from './column.js';
+import { fit } from './text.js';
+
+export interface Placed<Row> {
+  column: Column<Row>;
+  width: number;
+  /** Cells before it: groups stand further apart than their members. */
+  gap: number;
+}
+
+export interface Layout<Row> {
+  placed: Placed<Row>[];
+  /** How many columns did not fit. */
+  omitted: number;
+}
+
+/** A group's heading shortens where its columns are few. */
+const SHORT_GROUPS: Record<string, string[]> = {
+  ALLOCATED: ['ALLOC'], PENDING: ['PEND'], RESERVED: ['RESV'], PREEMPTED: ['PREEMPT', 'PRMT'],
+  'OF GUARANTEE': ['GUAR'], 'RUNNING FOR': ['RUN FOR', 'RUN'], SECONDS: ['SECS'], LIMITS: ['LIM'], MEMORY: ['MEM'],
+};
+
+function place<Row>(columns: Column<Row>[], widthOf: (column: Column<Row>) => number): Placed<Row>[] {
+  return columns.map((column, index) => {
+    const { group } = column;
+    const isFirst = !group || columns[index - 1]?.group !== group;
+    const isAlone = isFirst && group !== undefined && columns[index + 1]?.group !== group;
+    const heading = isAlone ? (SHORT_GROUPS[group]?.at(-1) ?? group).length : 0;
+    return { column, width: Math.max(widthOf(column), heading), gap: index === 0 ? 0 : isFirst ? 2 : 1 };
+  });
+}
+
+function span<Row>(placed: Placed<Row>[]): number {
+  return sumBy(placed, ({ width, gap }) => width + gap);
+}
+
+/**
+ * Columns are taken by priority while they fit, and text columns then share what is left.
+ * `page` above 0 shows those that the pages before it left out. `natural` is the width that a column's cells need.
+ */
+export function layOut<Row>(columns: readonly Column<Row>[], width: number, natural: (column: Column<Row>) => number, page = 0): Layout<Row> {
+  const wanted = new Map(columns.map((column) => [column, Math.min(Math.max(column.width, natural(column)), column.maxWidth ?? column.width)]));
+  // A figure is never cut; text can be.
+  const least = (column: Column<Row>): number => (column.align === 'right' ? (wanted.get(column) ?? column.width) : column.width);
+  const chosen = new Set(columns.filter((column) => column.priority === 0));
+  const inOrder = (): Column<Row>[] => columns.filter((column) => chosen.has(column));
+  for (const priority of [...new Set(columns.map((column) => column.priority))].sort((a, b) => a - b)) {
+    // Columns of one group and priority, such as the runtime buckets, come and go together if they can.
+    const peers = columns.filter((column) => column.priority === priority && priority > 0);
+    for (const group of new Set(peers.map((column) => column.group ?? column.id))) {
+      const members = peers.filter((column) => (column.group ?? column.id) === group);
+      const fits = (): boolean => span(place(inOrder(), least)) <= width;
+      for (const member of members) chosen.add(member);
+      const mayStandApart = span(place(members, least)) > width / 2;
+      for (const member of members.toReversed()) if (!fits() || (!mayStandApart && !members.every((each) => chosen.has(each)))) chosen.delete(member);
+    }
+  }
+  const rest = columns.filter((column) => !chosen.has(column));
+  if (page > 0 && rest.length > 0 && chosen.size > 1) return layOut(columns.filter((column) => column.priority === 0 || !chosen.has(column)), width, natural, page - 1);
+
+  const placed = place(inOrder(), least);
+  const lacking = (each: Placed<Row>): number => (wanted.get(each.column) ?? 0) - each.width;
+  let spare = width - span(placed);
+  // A column that has a short form is of no more use until it has its whole width.
+  const growing = placed.filter((each) => lacking(each) > 0).sort((a, b) => Number(Boolean(a.column.short)) - Number(Boolean(b.column.short)) || a.column.priority - b.column.priority);
+  for (const each of growing) {
+    const growth = each.column.short && lacking(each) > spare ? 0 : Math.max(0, Math.min(lacking(each), spare));
+    each.width += growth;
+    spare -= growth;
+  }
+  return { placed, omitted: rest.length };
+}
+
+/** The group headings above the titles. The sorted column's title is marked. */
+export function headingLines<Row>(placed: Placed<Row>[], sort?: Sort): [string, string] {
+  let groups = '';
+  let titles = '';
+  for (const [index, { column, width, gap }] of placed.entries()) {
+    const isSorted = column.id === sort?.by;
+    const isDescending = Boolean(column.format) !== sort?.reversed;
+    const mark = isDescending ? '▼' : '▲';
+    const title = isSorted && column.align === 'left' ? column.title + mark : column.title;
+    titles += isSorted && column.align === 'right' ? fit(mark + title, gap + width, 'right') : ' '.repeat(gap) + fit(title, width, column.align);
+    const { group } = column;
+    if (!group || placed[index + 1]?.column.group === group) continue;
+    const room = span(placed.filter((each) => each.column.group === group)) - 2;
+    const heading = [group, ...(SHORT_GROUPS[group] ?? [])].find((name) => name.length <= room + 1) ?? group.slice(0, room);
+    groups = groups.padEnd(cellWidth(titles) - heading.length) + heading;
+  }
+  return [groups, titles];
+}
+
+export function rowLine<Row>(placed: Placed<Row>[], row: Row, context: Context, paint: (cell: Cell) => string, first?: Cell): string {
+  let line = '';
+  for (const { column, width, gap } of placed) {
+    const cell = (line === '' && first) || cellOf(column, row, context);
+    const text = column.short && cellWidth(cell.text) > width ? column.short(row) : cell.text;
+    line += ' '.repeat(gap) + paint({ text: fit(text, width, column.align), tone: cell.tone });
+  }
+  return line;
+}

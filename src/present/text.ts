@@ -1,0 +1,63 @@
+import { cellWidth, sliceCells } from './cells.js';
+
+/** Controls, and the marks that reorder or break a line. */
+const UNSAFE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
+
+/** Names and diagnostics come from users, so nothing in them may act on a terminal. */
+export function safeText(text: string): string {
+  return text.replace(UNSAFE, (character) => (/\s/.test(character) ? ' ' : '?'));
+}
+
+/** Cuts with an ellipsis. */
+export function truncate(text: string, width: number): string {
+  return cellWidth(text) <= width ? text : width <= 0 ? '' : `${sliceCells(text, 0, width - 1)}…`;
+}
+
+/** Exactly `width` cells. */
+export function fit(text: string, width: number, align: 'left' | 'right' = 'left'): string {
+  const cut = truncate(text, width);
+  const padding = ' '.repeat(Math.max(0, width - cellWidth(cut)));
+  return align === 'left' ? cut + padding : padding + cut;
+}
+
+/** Breaks plain text between words. A word that is too long, such as a URL, runs on over several lines. */
+export function wrap(text: string, width: number): string[] {
+  const lines: string[] = [];
+  let line = '';
+  for (const word of text.split(' ')) {
+    const joined = line === '' ? word : `${line} ${word}`;
+    if (line !== '' && cellWidth(joined) > width) lines.push(line);
+    line = cellWidth(joined) > width ? word : joined;
+    while (width > 1 && cellWidth(line) > width) {
+      const head = sliceCells(line, 0, width).trimEnd();
+      lines.push(head);
+      line = line.slice(Math.max(1, head.length));
+    }
+  }
+  return [...lines, line];
+}
+
+const EIGHTHS = ['', '▏', '▎', '▍', '▌', '▋', '▊', '▉'];
+
+/** A bar of `width` cells. Anything above zero shows. */
+export function bar(fraction: number, width: number): string {
+  const eighths = fraction > 0 ? Math.max(1, Math.round(Math.min(1, fraction) * width * 8)) : 0;
+  return ('█'.repeat(eighths >> 3) + EIGHTHS[eighths & 7]).padEnd(width);
+}
+
+/** Scaled to its own peak. Unknown values leave a gap. */
+export function sparkline(values: readonly (number | null)[]): string {
+  const peak = values.reduce<number>((most, value) => Math.max(most, value ?? 0), 0);
+  return values.map((value) => (value === null ? ' ' : '▁▂▃▄▅▆▇█'[value > 0 ? Math.ceil((value / peak) * 7) : 0])).join('');
+}
+
+/** Local time, as `14:03:09`. */
+export function clockTime(time: string | number): string {
+  return new Date(time).toTimeString().slice(0, 8);
+}
+
+/** Local time, as `2026-12-25 14:03:09`. */
+export function dateTime(time: string | number): string {
+  const date = new Date(time);
+  return `${new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 10)} ${clockTime(time)}`;
+}

@@ -1,0 +1,50 @@
+import { groupBy } from '../model/collections.js';
+import type { Queue } from '../model/queue.js';
+import { lineage, shortName } from '../model/tree.js';
+import type { Cell } from './column.js';
+import { safeText } from './text.js';
+
+export interface TreeOptions {
+  folded?: ReadonlySet<string>;
+  /** Keeps the queues whose path holds this, with their ancestors, folded or not. */
+  find?: string;
+  sortSiblings?: (siblings: Queue[]) => Queue[];
+}
+
+export interface Tree {
+  rows: Queue[];
+  /** The name of a queue in `rows`, with the lines of the tree before it. */
+  label(queue: Queue): Cell;
+  hasChildren(queue: Queue): boolean;
+}
+
+export function treeOf(queues: readonly Queue[], { folded, find, sortSiblings }: TreeOptions = {}): Tree {
+  const needle = find?.toLowerCase();
+  const found = needle ? new Set(queues.flatMap(({ path }) => (path.toLowerCase().includes(needle) ? lineage(path) : []))) : undefined;
+  const children = groupBy(found ? queues.filter(({ path }) => found.has(path)) : queues, (queue) => queue.parent);
+  const rows: Queue[] = [];
+  const lastSiblings = new Set<Queue>();
+  const isFolded = (path: string): boolean => !found && Boolean(folded?.has(path));
+  const visit = (parent: string | null): void => {
+    const siblings = children.get(parent) ?? [];
+    const sorted = sortSiblings && siblings.length > 1 ? sortSiblings(siblings) : siblings;
+    for (const queue of sorted) {
+      rows.push(queue);
+      if (children.has(queue.path) && !isFolded(queue.path)) visit(queue.path);
+    }
+    const last = sorted.at(-1);
+    if (last) lastSiblings.add(last);
+  };
+  visit(null);
+
+  const hasChildren = (queue: Queue): boolean => children.has(queue.path);
+  const label = (queue: Queue): Cell => {
+    const { path, state } = queue;
+    const marker = hasChildren(queue) ? (isFolded(path) ? '▸' : '▾') : lastSiblings.has(queue) ? '└' : '├';
+    const isStopped = state !== null && state !== 'RUNNING';
+    // The mark comes first, so that cutting a long name leaves it.
+    const text = `${' '.repeat(2 * (lineage(path).length - 1))}${marker} ${isStopped ? `[${state === 'STOPPED' ? 'STOP' : state}] ` : ''}${shortName(path)}`;
+    return { text: safeText(text), tone: isStopped ? 'bad' : queue.leaf ? 'plain' : 'strong' };
+  };
+  return { rows, label, hasChildren };
+}
