@@ -1,0 +1,60 @@
+/** Format 1 of a recording: a first line, and then frames. docs/recording.md describes it byte by byte. */
+import { brotliCompressSync, brotliDecompressSync, constants, crc32 } from 'node:zlib';
+
+export const SIGNATURE = 'yarn-top recording ';
+export const FIRST_LINE = Buffer.from(`${SIGNATURE}1\n`);
+export const MARKER = Buffer.from([0xf7, 0x59, 0x54, 0x9f]);
+export const HEADER_BYTES = 44;
+const MAX_FRAME_BYTES = 512 * 2 ** 20;
+
+export interface Header {
+  /** Epoch ms. It never falls within a file, so that frames can be found by bisection. */
+  time: number;
+  /** Bytes back to the key frame that it builds on; 0 for a key frame. */
+  keyDistance: number;
+  /** Sums from the start of the file. Any two frames give the mean demand and the preemptions between them. */
+  pendingMBSeconds: number;
+  preempted: number;
+}
+
+export interface StoredHeader extends Header {
+  offset: number;
+  /** The offset of what follows. */
+  end: number;
+  payloadCrc: number;
+}
+
+export function encodeFrame(header: Header, content: unknown): Buffer {
+  const text = JSON.stringify(content);
+  const payload = brotliCompressSync(text, { params: { [constants.BROTLI_PARAM_QUALITY]: 5, [constants.BROTLI_PARAM_SIZE_HINT]: text.length } });
+  const bytes = Buffer.alloc(HEADER_BYTES);
+  MARKER.copy(bytes);
+  bytes.writeUInt32LE(payload.length, 4);
+  bytes.writeUInt32LE(header.keyDistance, 8);
+  bytes.writeDoubleLE(header.time, 12);
+  bytes.writeDoubleLE(header.pendingMBSeconds, 20);
+  bytes.writeDoubleLE(header.preempted, 28);
+  bytes.writeUInt32LE(crc32(payload), 36);
+  bytes.writeUInt32LE(crc32(bytes.subarray(0, 40)), 40);
+  return Buffer.concat([bytes, payload]);
+}
+
+/** Undefined unless `bytes` begin with a sound header. */
+export function decodeHeader(bytes: Buffer, offset: number): StoredHeader | undefined {
+  if (bytes.length < HEADER_BYTES || !bytes.subarray(0, 4).equals(MARKER) || crc32(bytes.subarray(0, 40)) !== bytes.readUInt32LE(40)) return undefined;
+  return {
+    offset,
+    end: offset + HEADER_BYTES + bytes.readUInt32LE(4),
+    keyDistance: bytes.readUInt32LE(8),
+    time: bytes.readDoubleLE(12),
+    pendingMBSeconds: bytes.readDoubleLE(20),
+    preempted: bytes.readDoubleLE(28),
+    payloadCrc: bytes.readUInt32LE(36),
+  };
+}
+
+/** Undefined if it is damaged. */
+export function decodePayload(payload: Buffer, header: StoredHeader): unknown {
+  if (crc32(payload) !== header.payloadCrc) return undefined;
+  return JSON.parse(brotliDecompressSync(payload, { maxOutputLength: MAX_FRAME_BYTES }).toString());
+}

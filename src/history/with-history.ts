@@ -1,0 +1,35 @@
+import { type ClusterEvent, eventDetector } from '../model/events.js';
+import type { Snapshot } from '../model/snapshot.js';
+import { mapSource, type Source } from '../model/source.js';
+import { Sharer } from './sharing.js';
+
+/** Half an hour at the usual pace. */
+const MAX_FRAMES = 900;
+/** Objects that old frames do not share with the present: about 15 MB. A large, busy cluster reaches this first. */
+const MAX_OBJECTS = 120_000;
+export const MAX_EVENTS = 2000;
+
+/** Keeps a bounded past of a source in memory, and the events that it shows. */
+export function withHistory(source: Source): Source {
+  const frames: Snapshot[] = [];
+  /** For each frame, what it adds to the one before. */
+  const weights: number[] = [];
+  let weight = 0;
+  let events: ClusterEvent[] = [];
+  const detect = eventDetector();
+  const remember = (latest: Snapshot): Snapshot => {
+    const sharer = new Sharer();
+    const snapshot = frames.length > 0 ? sharer.share(frames.at(-1), latest) : latest;
+    frames.push(snapshot);
+    weights.push(sharer.fresh);
+    weight += sharer.fresh;
+    while (frames.length > MAX_FRAMES || (weight > MAX_OBJECTS && frames.length > 2)) {
+      frames.shift();
+      weight -= weights.shift() ?? 0;
+    }
+    const news = detect(snapshot);
+    if (news.length > 0) events = [...events, ...news].slice(-MAX_EVENTS);
+    return snapshot;
+  };
+  return { ...mapSource(source, remember), history: { frames: () => frames, events: () => events } };
+}
