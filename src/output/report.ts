@@ -1,0 +1,48 @@
+import type { QueueReport, Report } from '../model/report.js';
+import type { Figure } from '../model/resources.js';
+import { formatCount, formatDuration, formatMemory } from '../model/units.js';
+import { cellWidth } from '../present/cells.js';
+import { fit, safeText } from '../present/text.js';
+
+const seconds = (value: Figure): string => (value === null ? '-' : formatDuration(value * 1000));
+
+const COLUMNS: [title: string, cell: (queue: QueueReport) => string][] = [
+  ['JOBS', ({ jobs }) => String(jobs.submitted)],
+  ['DONE', ({ jobs }) => String(jobs.finished)],
+  ['WAIT median', ({ waitSeconds }) => seconds(waitSeconds.median)],
+  ['WAIT p95', ({ waitSeconds }) => seconds(waitSeconds.p95)],
+  ['TIME median', ({ jobSeconds }) => seconds(jobSeconds.median)],
+  ['TIME p95', ({ jobSeconds }) => seconds(jobSeconds.p95)],
+  ['UTILISATION', ({ utilisation }) => (utilisation === null ? '-' : `${(100 * utilisation).toFixed(1)}%`)],
+  ['PREEMPTED', ({ preempted }) => String(preempted.containers)],
+  ['LOST GB-s', ({ preempted }) => formatCount(preempted.memoryMBSeconds / 1024)],
+];
+
+const UNFINISHED_COLUMNS: typeof COLUMNS = [
+  ['HOLDS', ({ atEnd }) => formatMemory(atEnd.allocatedMB)],
+  ['PENDING', ({ atEnd }) => formatMemory(atEnd.pendingMB)],
+];
+
+function describeRun({ name, scheduler, simulatedSeconds, queues: [root] }: Report): string {
+  const { finished = 0, unfinished = 0, refused = 0 } = root?.jobs ?? {};
+  const rest = [unfinished > 0 && `${unfinished} never finish`, refused > 0 && `${refused} refused`].filter(Boolean);
+  return `${name} (${scheduler}): ${[`${finished} jobs finished in ${seconds(simulatedSeconds)} of simulated time`, ...rest].join(', ')}`;
+}
+
+/** One run, or two side by side as `first -> second` where they differ. */
+export function reportText(reports: readonly Report[]): string {
+  const hasUnfinished = reports.some(({ queues: [root] }) => root?.jobs.unfinished);
+  const columns = hasUnfinished ? [...COLUMNS, ...UNFINISHED_COLUMNS] : COLUMNS;
+  const byPath = reports.map(({ queues }) => new Map(queues.map((queue) => [queue.path, queue])));
+  const paths = [...new Set(byPath.flatMap((queues) => [...queues.keys()]))];
+  const rows = paths.map((path) => {
+    const versions = byPath.map((queues) => queues.get(path));
+    return [safeText(path), ...columns.map(([, cell]) => [...new Set(versions.map((queue) => (queue ? cell(queue) : 'none')))].join(' -> '))];
+  });
+  const table = [['QUEUE', ...columns.map(([title]) => title)], ...rows];
+  const widths = table[0]?.map((_, index) => table.reduce((widest, row) => Math.max(widest, cellWidth(row[index] ?? '')), 0)) ?? [];
+  const lines = table.map((row) => row.map((cell, index) => fit(cell, widths[index] ?? 0, index === 0 ? 'left' : 'right')).join('  '));
+  const headings = reports.map((report, index) => safeText(`${index > 0 ? '-> ' : ''}${describeRun(report)}`));
+  const legend = 'WAIT is until the master is granted, TIME until the job ends. UTILISATION is the mean share of cluster memory.';
+  return `${[...headings, '', ...lines, '', legend].join('\n')}\n`;
+}

@@ -1,0 +1,100 @@
+import { compareText } from '../../model/collections.js';
+import { isWithinMaximums, type Outcome, offerToTree, type Policy, type PolicyContext, tryInOrder } from '../policy.js';
+import { byPriorityThenAge, nextRequest, type Request, rootOf, type SimApp, type SimNode, type SimQueue } from '../state.js';
+import { addTo, at, dominantShare, fits, mapVector, type Vector } from '../vector.js';
+import { fairPreemption } from './fair-preemption.js';
+import { FairShares } from './fair-shares.js';
+
+const always = (): boolean => true;
+/** Only asks of at least this many increments reserve a node. */
+const RESERVATION_INCREMENTS = 2;
+
+export function fairPolicy(context: PolicyContext): Policy {
+  const { config, partition, ledger, compared, minimum } = context;
+  const { total } = partition;
+  const shares = new FairShares(context);
+
+  const measure = (amounts: Vector, ordering: string): number => (ordering === 'drf' ? dominantShare(amounts, total, compared) : amounts[0]);
+
+  /** Below 1, the part of its minimum that a needy queue has; otherwise it is not needy. */
+  const neediness = (queue: SimQueue, ordering: string): number => {
+    const owed = shares.minimum(queue);
+    let index = 0;
+    if (ordering === 'drf') {
+      for (let other = 1; other < compared; other++) if (at(queue.used, other) / at(total, other) > at(queue.used, index) / at(total, index)) index = other;
+    }
+    const used = at(queue.used, index);
+    const wanted = ordering === 'drf' ? at(owed, index) : Math.min(owed[0], used + queue.pending[0], queue.maximum[0]);
+    return used < wanted ? used / wanted : 1;
+  };
+
+  const compareQueues = (a: SimQueue, b: SimQueue): number => {
+    const ordering = a.parent?.spec.ordering ?? 'fair';
+    const load = (queue: SimQueue): number => measure(queue.used, ordering) / (queue.spec.fair?.weight || Number.MIN_VALUE);
+    return neediness(a, ordering) - neediness(b, ordering) || load(a) - load(b) || compareText(a.spec.path, b.spec.path);
+  };
+  const compareApps = (a: SimApp, b: SimApp): number => {
+    const { ordering } = a.leaf.spec;
+    return ordering === 'fifo' ? byPriorityThenAge(a, b) : measure(a.used, ordering) - measure(b.used, ordering) || a.number - b.number;
+  };
+
+  const masterLimit = (leaf: SimQueue): Vector | undefined => {
+    if (leaf.spec.masterShare < 0) return undefined;
+    // A resource that the policy does not divide is measured by what is free.
+    const spare = (index: number): number => Math.min(at(total, index) - at(rootOf(partition).used, index), at(leaf.maximum, index));
+    return mapVector(shares.of(leaf), (share, index) => Math.ceil((share || spare(index)) * leaf.spec.masterShare - 1e-6) || 0);
+  };
+
+  const isAllowed = (app: SimApp): boolean => {
+    const { shape, isMaster } = nextRequest(app) as Request;
+    const limit = isMaster ? masterLimit(app.leaf) : undefined;
+    return (!limit || fits(shape.vector, limit, compared, app.leaf.masters)) && isWithinMaximums(app.leaf, shape.vector, compared);
+  };
+
+  const mayReserve = (app: SimApp, node: SimNode): boolean => {
+    const { shape, outstanding } = nextRequest(app) as Request;
+    const isLarge = shape.memoryMB >= RESERVATION_INCREMENTS * (config.allocation.step['memory-mb'] ?? 0);
+    const most = Math.min(outstanding, Math.ceil(partition.nodes.length * config.reservableNodes));
+    return isLarge && app.reservedNodes.length < most && app.used[0] < shares.ofApp(app)[0] && fits(shape.vector, node.total, compared);
+  };
+
+  const offerToLeaf = (leaf: SimQueue, node: SimNode): Outcome => {
+    let outcome = 'limited' as Outcome;
+    tryInOrder(leaf.askers, always, compareApps, (app) => {
+      if (!isAllowed(app)) return false;
+      outcome = 'no-room';
+      if (fits((nextRequest(app) as Request).shape.vector, node.free, compared)) ledger.grant(app, node);
+      else if (mayReserve(app, node)) ledger.reserve(app, node);
+      else return false;
+      outcome = 'taken';
+      return true;
+    });
+    return outcome;
+  };
+
+  return {
+    add(app) {
+      app.admission = 'admitted';
+      ledger.updateAsking(app);
+      if (app.leaf.apps.size === 1) shares.invalidate();
+    },
+    remove(app) {
+      if (app.leaf.apps.size === 0) shares.invalidate();
+    },
+    // Fair counts a master from its grant, where Capacity does from its admission.
+    masterChanged: (app, change) => addTo(app.leaf.masters, app.master.vector, change),
+    mayFulfil: isAllowed,
+    offer(node, round) {
+      const floor = node.free[0] * (1 - (config.freeRoomPerHeartbeat ?? 1));
+      let grants = 0;
+      while (grants < config.grantsPerHeartbeat && !node.reservation && node.free[0] >= Math.max(floor, minimum[0])) {
+        if (offerToTree(rootOf(partition), round, compareQueues, (leaf) => offerToLeaf(leaf, node)) !== 'taken') break;
+        grants++;
+      }
+      return grants > 0;
+    },
+    preemption: config.fairPreemption && fairPreemption(context, config.fairPreemption, shares, isAllowed),
+    masterLimit,
+    fairShares: (queue) => ({ minimum: shares.minimum(queue), instantaneous: shares.of(queue), ofApp: (app) => shares.ofApp(app) }),
+  };
+}

@@ -1,0 +1,78 @@
+import type { Ledger } from './ledger.js';
+import type { SchedulerConfig } from './scenario.js';
+import type { Partition, SimApp, SimNode, SimQueue, SimUser } from './state.js';
+import { type Dimensions, fits, type Vector } from './vector.js';
+
+export interface PolicyContext {
+  config: SchedulerConfig;
+  partition: Partition;
+  ledger: Ledger;
+  dimensions: Dimensions;
+  /** How many of a vector's resources are enforced. */
+  compared: number;
+  /** The smallest container. */
+  minimum: Vector;
+}
+
+/** How one partition's room is shared out. The simulation around it knows nothing of any scheduler's rules. */
+export interface Policy {
+  /** The running-app limits have let it in. */
+  add(app: SimApp): void;
+  remove(app: SimApp): void;
+  /** Its master was granted (1) or has gone (-1). */
+  masterChanged?(app: SimApp, change: 1 | -1): void;
+  /** Whether a reservation may still become a container. Without this, it always may. */
+  mayFulfil?(app: SimApp): boolean;
+  /** One node's heartbeat. Returns whether anything was granted or reserved. */
+  offer(node: SimNode, round: number): boolean;
+  preemption?: {
+    intervalMs: number;
+    /** Returns whether it should run again although nothing else changes. */
+    run(now: number): boolean;
+  };
+  /** For the snapshot. */
+  masterLimit?(leaf: SimQueue): Vector | undefined;
+  userLimits?(leaf: SimQueue, user: SimUser): { limit: Vector; masterLimit: Vector };
+  fairShares?(queue: SimQueue): { minimum: Vector; instantaneous: Vector; ofApp(app: SimApp): Vector };
+}
+
+/** What came of offering a node to a queue. If limits held every ask, no other node would do better this round. */
+export type Outcome = 'taken' | 'no-room' | 'limited';
+
+/** Tries candidates best first until one ends the search. The best nearly always does, so the rest are sorted only if not. */
+export function tryInOrder<Candidate>(
+  candidates: readonly Candidate[],
+  isEligible: (candidate: Candidate) => boolean,
+  compare: (a: Candidate, b: Candidate) => number,
+  attempt: (candidate: Candidate) => boolean,
+): void {
+  let best: Candidate | undefined;
+  for (const candidate of candidates) {
+    if (isEligible(candidate) && (best === undefined || compare(candidate, best) < 0)) best = candidate;
+  }
+  if (best === undefined || attempt(best)) return;
+  candidates.filter((candidate) => candidate !== best && isEligible(candidate)).sort(compare).some(attempt);
+}
+
+/** Offers a node down the tree, in the order that `compare` gives the children of each queue. */
+export function offerToTree(queue: SimQueue, round: number, compare: (a: SimQueue, b: SimQueue) => number, offerToLeaf: (leaf: SimQueue) => Outcome): Outcome {
+  let outcome = 'limited' as Outcome;
+  if (queue.children.length === 0) outcome = offerToLeaf(queue);
+  else {
+    const isEligible = (child: SimQueue): boolean => child.askingApps > 0 && child.blockedInRound !== round;
+    tryInOrder(queue.children, isEligible, compare, (child) => {
+      const below = offerToTree(child, round, compare, offerToLeaf);
+      if (below !== 'limited') outcome = below;
+      return below === 'taken';
+    });
+  }
+  if (outcome === 'limited') queue.blockedInRound = round;
+  return outcome;
+}
+
+export function isWithinMaximums(leaf: SimQueue, size: Vector, compared: number): boolean {
+  for (let queue: SimQueue | undefined = leaf; queue; queue = queue.parent) {
+    if (!fits(size, queue.maximum, compared, queue.used)) return false;
+  }
+  return true;
+}

@@ -1,0 +1,85 @@
+import { readGauges } from '../../engine/gauges.js';
+import { assembler } from '../../model/assemble.js';
+import { countNodes } from '../../model/assemble-cluster.js';
+import { countersOf, layoutOf } from '../../model/metrics.js';
+import { type GaugeReading, type SummaryReading, withFifoRoot } from '../../model/readings.js';
+import { DEFAULT_PARTITION, type Load, sumResources, type Usage } from '../../model/resources.js';
+import type { ClusterNode, Snapshot, SourceInfo } from '../../model/snapshot.js';
+import { clusterSummary } from '../../model/summaries.js';
+import { isoTime } from '../../model/units.js';
+import { EPOCH_MS, type Simulation } from '../simulation.js';
+import { type Partition, rootOf, type SimQueue } from '../state.js';
+import { toResources, type Vector } from '../vector.js';
+import { usageOfShapes, viewApp } from './apps.js';
+import { viewScheduler } from './scheduler.js';
+import { slsGauges } from './sls-gauges.js';
+
+/** Headroom as an RM sets it: on Capacity each queue's unused guarantee, elsewhere the root's free room. */
+function setAvailable({ scenario }: Simulation, partition: Partition): void {
+  for (const { gauges, guaranteed, used, parent } of partition.queues.values()) {
+    if (!parent || scenario.config.kind === 'capacity') gauges.setAvailableResourcesToQueue({ memoryMB: Math.max(0, guaranteed[0] - used[0]), vcores: Math.max(0, guaranteed[1] - used[1]) });
+  }
+}
+
+/** The engine is Hadoop 3.2's, which counts no custom resources. */
+function withCustom(load: Load, queue: SimQueue | undefined, { dimensions }: Simulation): Load {
+  if (!queue || dimensions.length === 2) return load;
+  const add = (usage: Usage, vector: Vector): Usage => ({ ...usage, custom: toResources(vector, dimensions).custom });
+  return { ...load, allocated: add(load.allocated, queue.used), pending: add(load.pending, queue.pending) };
+}
+
+function viewGauges(simulation: Simulation, home: Partition, raw: boolean): GaugeReading {
+  const reading = readGauges(home.engine, raw);
+  for (const partition of simulation.partitions.values()) {
+    for (const [path, { load }] of (partition === home ? reading : readGauges(partition.engine, false)).queues) {
+      const [own, all] = [load[DEFAULT_PARTITION], reading.queues.get(path)];
+      if (own && all) all.load[partition.name] = withCustom(own, partition.queues.get(path), simulation);
+    }
+  }
+  // User records cover one partition, so with labels the users are summed from apps instead.
+  if (simulation.partitions.size > 1) reading.users = null;
+  return simulation.scenario.config.kind === 'fifo' ? withFifoRoot(reading) : reading;
+}
+
+function viewNodes({ partitions, dimensions }: Simulation): ClusterNode[] {
+  return [...partitions.values()].flatMap(({ name, nodes }) =>
+    nodes.map(({ spec, total, free, containers }) => ({
+      id: spec.name,
+      state: 'RUNNING',
+      rack: spec.rack,
+      partition: name,
+      total: toResources(total, dimensions),
+      allocated: usageOfShapes([...containers].map((container) => container.request.shape), dimensions),
+      free: toResources(free, dimensions),
+      healthReport: null,
+    })),
+  );
+}
+
+function viewSummary({ partitions, dimensions, scenario }: Simulation, home: Partition, listed: ClusterNode[]): SummaryReading {
+  const top = rootOf(home).gauges.read();
+  const nodes = countNodes(listed);
+  const sum = (vectorIn: (partition: Partition) => Vector): ReturnType<typeof sumResources> => sumResources([...partitions.values()].map((partition) => toResources(vectorIn(partition), dimensions)));
+  const [used, total] = [sum((partition) => rootOf(partition).used), sum((partition) => partition.total)];
+  const metrics = clusterSummary({ scheduler: scenario.config.kind, top, nodes, acrossPartitions: used && total ? { used, total } : undefined });
+  return { apps: countersOf(top, layoutOf(top)).apps, nodes, total, defaultTotal: null, metrics };
+}
+
+/** The simulation as it stands. It is joined as an RM's answers are, so it is explained as they are. */
+export function snapshotOf(simulation: Simulation, source: Pick<SourceInfo, 'kind' | 'name'>, raw: boolean): Snapshot {
+  const home = simulation.partitions.get(DEFAULT_PARTITION) as Partition;
+  setAvailable(simulation, home);
+  const nodes = viewNodes(simulation);
+  const time = isoTime(EPOCH_MS + simulation.now);
+  const snapshot = assembler({ raw })(
+    {
+      gauges: viewGauges(simulation, home, raw),
+      scheduler: viewScheduler(simulation),
+      summary: viewSummary(simulation, home, nodes),
+      apps: [...simulation.apps].map((app) => viewApp(app, simulation, raw)),
+      nodes,
+    },
+    { time, asOf: { gauges: time, limits: time, apps: time, nodes: time }, source: { ...source, simulatedSeconds: simulation.now / 1000 } },
+  );
+  return raw ? { ...snapshot, gauges: slsGauges(simulation) } : snapshot;
+}
