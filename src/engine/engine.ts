@@ -23,7 +23,12 @@ export interface SnapshotOptions {
 export class Engine extends Registry implements Source {
   /** How often subscribers get a snapshot. Operations themselves notify nobody, which keeps them cheap. */
   readonly polling: Polling = { delaySeconds: 0.5 };
-  readonly #feed: Feed = new Feed(() => repeat(() => this.#feed.publish(this.snapshot()), () => this.polling.delaySeconds * 1000));
+  readonly #feed: Feed = new Feed(() =>
+    repeat(
+      () => this.#feed.publish(this.snapshot()),
+      () => this.polling.delaySeconds * 1000,
+    ),
+  );
 
   snapshot({ raw = false, name = 'embedded engine', time = this.now() }: SnapshotOptions = {}): Snapshot {
     const now = isoTime(time);

@@ -30,7 +30,10 @@ export class EventLog {
     if (operation) operation.apply(this.#engine.forQueue(event.queue), event);
     else if (event.op === 'clearQueueMetrics') this.#engine.clearQueueMetrics();
     else if (event.op === 'configure') {
-      this.#engine.configure({ userMetrics: event.userMetrics, runtimeBuckets: this.#fixedBuckets ?? event.runtimeBuckets });
+      this.#engine.configure({
+        userMetrics: event.userMetrics,
+        runtimeBuckets: this.#fixedBuckets ?? event.runtimeBuckets,
+      });
     }
   }
 
@@ -40,7 +43,8 @@ export class EventLog {
     let number = 1;
     const applyLine = (bytes: Uint8Array): void => {
       try {
-        if (bytes.length > MAX_LINE_BYTES) throw new Error('the line is longer than the limit of 1 MB; write one event a line');
+        if (bytes.length > MAX_LINE_BYTES)
+          throw new Error('the line is longer than the limit of 1 MB; write one event a line');
         const line = decoder.decode(bytes);
         if (line.trim() !== '') this.apply(parseEvent(line));
       } catch (error) {

@@ -14,7 +14,11 @@ export function readGauges(registry: Registry, raw: boolean): GaugeReading {
     const metrics = queue.read();
     known ??= layoutOf(metrics);
     const layout = known;
-    queues.set(queue.path, { load: { [DEFAULT_PARTITION]: loadOf(metrics, layout) }, counters: countersOf(metrics, layout), metrics });
+    queues.set(queue.path, {
+      load: { [DEFAULT_PARTITION]: loadOf(metrics, layout) },
+      counters: countersOf(metrics, layout),
+      metrics,
+    });
     const records = queue.readUsers();
     if (!records) continue;
     const listed = [...records].map(([name, values]) => {
@@ -22,7 +26,10 @@ export function readGauges(registry: Registry, raw: boolean): GaugeReading {
       return { name, allocated, pending, ...(raw && { metrics: values }) };
     });
     users ??= new Map();
-    users.set(queue.path, listed.sort((a, b) => compareText(a.name, b.name)));
+    users.set(
+      queue.path,
+      listed.sort((a, b) => compareText(a.name, b.name)),
+    );
   }
   return { kind: null, queues, users, totals: {}, compares: null };
 }

@@ -28,10 +28,16 @@ export function logSource(input: Readable, { name, raw, runtimeBuckets, delaySec
     feed.publish(log.snapshot({ raw, name }));
   };
   const feed: Feed = new Feed(() => {
-    const stop = repeat(() => hasNews && publish(), () => polling.delaySeconds * 1000);
+    const stop = repeat(
+      () => hasNews && publish(),
+      () => polling.delaySeconds * 1000,
+    );
     consume()
       .then(publish)
-      .then(() => feed.end(), (error) => feed.end(asError(error)))
+      .then(
+        () => feed.end(),
+        (error) => feed.end(asError(error)),
+      )
       .finally(stop);
     return stop;
   });

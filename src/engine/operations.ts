@@ -63,7 +63,9 @@ export const QUEUE_OPERATIONS: ReadonlyMap<string, Operation> = new Map(
     updatePreemptedResources: onQueue((q, e) => q.updatePreemptedResources(e)),
     updatePreemptedMemoryMBSeconds: onQueue((q, e) => q.updatePreemptedMemoryMBSeconds(e.mbSeconds)),
     updatePreemptedVcoreSeconds: onQueue((q, e) => q.updatePreemptedVcoreSeconds(e.vcoreSeconds)),
-    addAppAttemptFirstContainerAllocationDelay: onQueue((q, e) => q.addAppAttemptFirstContainerAllocationDelay(e.latency)),
+    addAppAttemptFirstContainerAllocationDelay: onQueue((q, e) =>
+      q.addAppAttemptFirstContainerAllocationDelay(e.latency),
+    ),
     getMetrics: onQueue((q) => q.getMetrics()),
     forQueue: onQueue(() => undefined),
     getUserMetrics: onUser((q, e) => q.getUserMetrics(e.user)),

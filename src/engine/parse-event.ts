@@ -19,7 +19,9 @@ function text(name: string, value: unknown): string {
 
 function whole(name: string, value: unknown): number | undefined {
   if (value == null) return undefined;
-  return typeof value === 'number' && Number.isSafeInteger(value) && value >= 0 ? value : refuse(name, value, 'a whole number, 0 or more');
+  return typeof value === 'number' && Number.isSafeInteger(value) && value >= 0
+    ? value
+    : refuse(name, value, 'a whole number, 0 or more');
 }
 
 function flag(name: string, value: unknown): boolean | undefined {
@@ -33,7 +35,9 @@ function oneOf<Choice>(name: string, value: unknown, choices: Choice[]): Choice 
 
 function minutes(value: unknown): number[] | undefined {
   if (value == null) return undefined;
-  return Array.isArray(value) ? value.map((limit) => whole('runtimeBuckets', limit) ?? 0) : refuse('runtimeBuckets', value, 'a list of minutes');
+  return Array.isArray(value)
+    ? value.map((limit) => whole('runtimeBuckets', limit) ?? 0)
+    : refuse('runtimeBuckets', value, 'a list of minutes');
 }
 
 function parseObject(line: string): Fields {
@@ -43,7 +47,8 @@ function parseObject(line: string): Fields {
   } catch {
     throw new Error('not valid JSON; each line must be one whole JSON object');
   }
-  if (typeof value !== 'object' || value === null || Array.isArray(value)) throw new Error('each line must be a JSON object');
+  if (typeof value !== 'object' || value === null || Array.isArray(value))
+    throw new Error('each line must be a JSON object');
   return value as Fields;
 }
 
@@ -56,7 +61,9 @@ export function parseEvent(line: string): Event {
     if (fields.queue == null) throw new Error(`${op} needs "queue"`);
     for (const name of operation.needs) if (fields[name] == null) throw new Error(`${op} needs "${name}"`);
   } else if (!LOG_OPERATIONS.includes(op)) {
-    throw new Error(op ? `unknown op "${op.slice(0, 60)}"; the manual's page on the engine lists them` : 'an event needs "op"');
+    throw new Error(
+      op ? `unknown op "${op.slice(0, 60)}"; the manual's page on the engine lists them` : 'an event needs "op"',
+    );
   }
   const time = whole('time', fields.time);
   if (time !== undefined && time > LATEST_TIME) refuse('time', time, 'in epoch milliseconds');

@@ -34,7 +34,12 @@ export class QueueMetrics {
   #delaySum = 0;
   #delaySamples = 0;
 
-  constructor(readonly path: string, readonly parent: QueueMetrics | undefined, userMetrics: boolean, surroundings: Surroundings) {
+  constructor(
+    readonly path: string,
+    readonly parent: QueueMetrics | undefined,
+    userMetrics: boolean,
+    surroundings: Surroundings,
+  ) {
     this.#own = new MetricsRecord();
     if (parent) this.#own.parent = parent.#own;
     this.#users = userMetrics ? new Map() : undefined;
@@ -91,7 +96,11 @@ export class QueueMetrics {
 
   /** Any state but KILLED and FAILED counts as completed. */
   finishApp(user: string, state = 'FINISHED'): void {
-    this.#count(user, state === 'KILLED' ? SLOT.AppsKilled : state === 'FAILED' ? SLOT.AppsFailed : SLOT.AppsCompleted, 1);
+    this.#count(
+      user,
+      state === 'KILLED' ? SLOT.AppsKilled : state === 'FAILED' ? SLOT.AppsFailed : SLOT.AppsCompleted,
+      1,
+    );
   }
 
   moveAppFrom(app: string, user: string, isPending: boolean): void {
@@ -132,7 +141,13 @@ export class QueueMetrics {
     if (!partition) this.#gauge(user, SLOT.PendingMB, size, -containers, -containers);
   }
 
-  allocateResources(user: string, containers: number, size: Size, decrPending = false, partition?: string | null): void {
+  allocateResources(
+    user: string,
+    containers: number,
+    size: Size,
+    decrPending = false,
+    partition?: string | null,
+  ): void {
     if (partition) return;
     this.#gauge(user, SLOT.AllocatedMB, size, containers, containers);
     this.#count(user, SLOT.AggregateContainersAllocated, containers);
@@ -193,7 +208,10 @@ export class QueueMetrics {
   }
 
   addAppAttemptFirstContainerAllocationDelay(latencyMs: number): void {
-    const { AppAttemptFirstContainerAllocationDelayNumOps: count, AppAttemptFirstContainerAllocationDelayAvgTime: mean } = SLOT;
+    const {
+      AppAttemptFirstContainerAllocationDelayNumOps: count,
+      AppAttemptFirstContainerAllocationDelayAvgTime: mean,
+    } = SLOT;
     this.#delaySum += latencyMs;
     this.#delaySamples++;
     this.#own.set(count, this.#own.get(count) + 1);

@@ -61,14 +61,22 @@ export class Registry {
   }
 
   #register(name: string, userMetrics: boolean): QueueMetrics {
-    const parts = name.split('.').map((part) => part.trim()).filter(Boolean);
+    const parts = name
+      .split('.')
+      .map((part) => part.trim())
+      .filter(Boolean);
     if (parts.length === 0) throw new RangeError('a queue needs a name');
     if (parts.length > MAX_TREE_DEPTH) throw new RangeError(`a queue may be at most ${MAX_TREE_DEPTH} levels deep`);
     const path = parts.join('.');
     let queue = this.#queues.get(path);
     if (!queue) {
       const parent = parentOf(path);
-      queue = new QueueMetrics(path, parent === null ? undefined : this.forQueue(parent, userMetrics), userMetrics, this.#surroundings);
+      queue = new QueueMetrics(
+        path,
+        parent === null ? undefined : this.forQueue(parent, userMetrics),
+        userMetrics,
+        this.#surroundings,
+      );
       this.#queues.set(path, queue);
     }
     return queue;

@@ -14,8 +14,20 @@ import { Survey } from './survey.js';
 
 /** In order of precedence: first what more hardware would not cure. */
 const RULES: readonly Rule[] = [
-  noNodes, queueAppLimit, userAppLimit, queueAmLimit, userAmLimit, partitionUnavailable, askFitsNoNode,
-  queueMax, userLimit, behindInQueue, reserved, fragmented, guaranteeLent, clusterFull,
+  noNodes,
+  queueAppLimit,
+  userAppLimit,
+  queueAmLimit,
+  userAmLimit,
+  partitionUnavailable,
+  askFitsNoNode,
+  queueMax,
+  userLimit,
+  behindInQueue,
+  reserved,
+  fragmented,
+  guaranteeLent,
+  clusterFull,
 ];
 
 /** These speak of an app that the scheduler is trying to place, which one that a limit holds is not. */
@@ -28,16 +40,39 @@ const PATIENCE_MS = 15_000;
 /** When an app that runs was first seen with its present unmet ask. */
 export type AskingSince = (app: App) => string | null;
 
-function waitingOn(cause: Cause, since: string | null, { at, setting, message, remedy, also, heldBy }: Finding): Waiting {
-  return { cause, at: at ?? null, setting: setting ?? null, message, remedy, also: also ?? [], heldBy: heldBy ?? [], since };
+function waitingOn(
+  cause: Cause,
+  since: string | null,
+  { at, setting, message, remedy, also, heldBy }: Finding,
+): Waiting {
+  return {
+    cause,
+    at: at ?? null,
+    setting: setting ?? null,
+    message,
+    remedy,
+    also: also ?? [],
+    heldBy: heldBy ?? [],
+    since,
+  };
 }
 
 function explainWithoutAsk(app: App): Waiting | null {
   if (app.state === 'RUNNING' || isFinished(app)) return null;
-  const undetermined = (message: string, remedy: string): Waiting => waitingOn('undetermined', app.startedAt, { message, remedy });
-  if (app.state !== 'ACCEPTED') return undetermined(`It is ${app.state}, so the scheduler has not seen it yet.`, "If that lasts, check the RM's state store and token renewal.");
-  if (app.hidden) return undetermined('It has not started, and ACLs hide what it asks for.', 'Ask as its owner or as an administrator of its queue.');
-  if (app.asks === null && !app.allocated.containers) return undetermined('It has not started, and this RM does not report what apps ask for.', 'Read its diagnostics.');
+  const undetermined = (message: string, remedy: string): Waiting =>
+    waitingOn('undetermined', app.startedAt, { message, remedy });
+  if (app.state !== 'ACCEPTED')
+    return undetermined(
+      `It is ${app.state}, so the scheduler has not seen it yet.`,
+      "If that lasts, check the RM's state store and token renewal.",
+    );
+  if (app.hidden)
+    return undetermined(
+      'It has not started, and ACLs hide what it asks for.',
+      'Ask as its owner or as an administrator of its queue.',
+    );
+  if (app.asks === null && !app.allocated.containers)
+    return undetermined('It has not started, and this RM does not report what apps ask for.', 'Read its diagnostics.');
   return waitingOn('am-starting', app.startedAt, {
     message: 'The scheduler owes it nothing: its master is starting and has not registered with the RM yet.',
     remedy: `If that lasts, read the master's log${app.masterLogUrl ? ` at ${app.masterLogUrl}` : ''}.`,
@@ -47,13 +82,20 @@ function explainWithoutAsk(app: App): Waiting | null {
 function explainUnfound(subject: Case, candidates: Cause[], since: string | null): Waiting | null {
   const { app, ask, leaf, room, survey } = subject;
   if (candidates.length > 0) {
-    const lacking = [!leaf?.limits && `the limits of ${app.queue}`, !room && 'the nodes'].filter(Boolean).join(' or ') || 'all the limits';
-    return waitingOn('undetermined', since, { message: `${needs(subject)}. Without ${lacking}, the cause cannot be told.`, remedy: 'yarn-top doctor says what is missing.', also: candidates });
+    const lacking =
+      [!leaf?.limits && `the limits of ${app.queue}`, !room && 'the nodes'].filter(Boolean).join(' or ') ||
+      'all the limits';
+    return waitingOn('undetermined', since, {
+      message: `${needs(subject)}. Without ${lacking}, the cause cannot be told.`,
+      remedy: 'yarn-top doctor says what is missing.',
+      also: candidates,
+    });
   }
   if (!since || Date.parse(survey.snapshot.asOf.apps ?? since) - Date.parse(since) < PATIENCE_MS) return null;
   return waitingOn('undetermined', since, {
     message: `${needs(subject)}. A node has room and no limit is seen to bind${ask.local ? ', but it asks for particular hosts or racks' : ''}.`,
-    remedy: 'It may be waiting for locality, have blacklisted the nodes, or be served more slowly than it asks.',
+    remedy:
+      'It may be waiting for locality or have blacklisted the nodes, or the room may be kept for a larger ask of a needier queue.',
   });
 }
 

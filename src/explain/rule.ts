@@ -18,7 +18,8 @@ export interface Case {
   survey: Survey;
 }
 
-export type Finding = Pick<Waiting, 'message' | 'remedy'> & Partial<Pick<Waiting, 'at' | 'setting' | 'heldBy' | 'also'>>;
+export type Finding = Pick<Waiting, 'message' | 'remedy'> &
+  Partial<Pick<Waiting, 'at' | 'setting' | 'heldBy' | 'also'>>;
 
 /** The rule lacks a figure that it needs, so its cause cannot be ruled out. */
 export const UNDECIDED = 'undecided';
@@ -48,7 +49,9 @@ export function capacityKey(...parts: string[]): string {
 
 /** The key of a queue's setting that each node label has for itself. */
 export function partitionKey(path: string, partition: string, name: string): string {
-  return partition === DEFAULT_PARTITION ? capacityKey(path, name) : capacityKey(path, 'accessible-node-labels', partition, name);
+  return partition === DEFAULT_PARTITION
+    ? capacityKey(path, name)
+    : capacityKey(path, 'accessible-node-labels', partition, name);
 }
 
 export function inFairFile(element: string, path: string): string {
@@ -66,12 +69,19 @@ export function amountText(resources: Resources, name: string): string {
 
 /** "Its master needs 2G", in the resources named, or else in all that are enforced. */
 export function needs({ ask, forMaster, survey }: Case, ...resources: string[]): string {
-  const amounts = (resources.length > 0 ? resources : survey.compared(ask.size)).map((name) => amountText(ask.size, name));
+  const amounts = (resources.length > 0 ? resources : survey.compared(ask.size)).map((name) =>
+    amountText(ask.size, name),
+  );
   return `${forMaster ? 'Its master' : 'Its next container'} needs ${amounts.join(' and ')}`;
 }
 
 /** The first enforced resource in which the ask, on top of `used`, would pass `limit`. */
-export function overflow({ ask, survey }: Case, used: Resources, limit: Resources, counts: (resource: string) => boolean = () => true): string | undefined {
+export function overflow(
+  { ask, survey }: Case,
+  used: Resources,
+  limit: Resources,
+  counts: (resource: string) => boolean = () => true,
+): string | undefined {
   return survey.compared(ask.size).find((name) => {
     const [have, most] = [amountOf(used, name), amountOf(limit, name)];
     return have !== null && most !== null && counts(name) && have + (amountOf(ask.size, name) ?? 0) > most;

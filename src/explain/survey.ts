@@ -21,7 +21,10 @@ const MOST_HOLDERS = 3;
 
 export function largestHolders(holders: Holder[], resource = 'memoryMB'): Holder[] {
   const size = (holder: Holder): number => amountOf(holder.holds, resource) ?? 0;
-  return holders.filter((holder) => size(holder) > 0).sort((a, b) => size(b) - size(a)).slice(0, MOST_HOLDERS);
+  return holders
+    .filter((holder) => size(holder) > 0)
+    .sort((a, b) => size(b) - size(a))
+    .slice(0, MOST_HOLDERS);
 }
 
 export function appHolder({ id, allocated: { containers: _, ...holds } }: App): Holder {
@@ -49,7 +52,14 @@ export class Survey {
   }
 
   leavesUnder(path: string): Queue[] {
-    return this.once('leaves', () => underEachAncestor(this.snapshot.queues?.filter((queue) => queue.leaf), (queue) => queue.path)).get(path) ?? [];
+    return (
+      this.once('leaves', () =>
+        underEachAncestor(
+          this.snapshot.queues?.filter((queue) => queue.leaf),
+          (queue) => queue.path,
+        ),
+      ).get(path) ?? []
+    );
   }
 
   appsUnder(path: string): App[] {
@@ -63,7 +73,11 @@ export class Survey {
   /** A leaf's apps that ask for something, as FIFO ordering serves them: by priority, then by age. */
   line(path: string): App[] {
     const inOrder = (a: App, b: App): number => (b.priority ?? 0) - (a.priority ?? 0) || compareAppIds(a.id, b.id);
-    return this.once(`line ${path}`, () => this.appsUnder(path).filter((app) => app.asks?.length).sort(inOrder));
+    return this.once(`line ${path}`, () =>
+      this.appsUnder(path)
+        .filter((app) => app.asks?.length)
+        .sort(inOrder),
+    );
   }
 
   /** The resources of `size` that the scheduler enforces. */
@@ -80,10 +94,14 @@ export class Survey {
       const nodes = all.filter((node) => node.state === 'RUNNING' && node.partition === partition);
       const resources = this.compared(size);
       const needed = (name: string): number => amountOf(size, name) ?? 0;
-      const covers = (room: Resources): boolean => resources.every((name) => (amountOf(room, name) ?? Number.POSITIVE_INFINITY) >= needed(name));
+      const covers = (room: Resources): boolean =>
+        resources.every((name) => (amountOf(room, name) ?? Number.POSITIVE_INFINITY) >= needed(name));
       const gaps = resources.map((resource) => ({
         resource,
-        free: nodes.reduce((sum, node) => sum + Math.max(0, amountOf(node.free, resource) ?? Number.POSITIVE_INFINITY), 0),
+        free: nodes.reduce(
+          (sum, node) => sum + Math.max(0, amountOf(node.free, resource) ?? Number.POSITIVE_INFINITY),
+          0,
+        ),
       }));
       return {
         nodes,
@@ -96,11 +114,20 @@ export class Survey {
 
   /** The largest apps under a queue, in one partition. */
   holdersUnder(path: string, partition: string): Holder[] {
-    return this.once(`holders ${partition} ${path}`, () => largestHolders(this.appsUnder(path).filter((app) => app.partition === partition).map(appHolder)));
+    return this.once(`holders ${partition} ${path}`, () =>
+      largestHolders(
+        this.appsUnder(path)
+          .filter((app) => app.partition === partition)
+          .map(appHolder),
+      ),
+    );
   }
 }
 
-function underEachAncestor<Item>(items: readonly Item[] | null | undefined, pathOf: (item: Item) => string): Map<string, Item[]> {
+function underEachAncestor<Item>(
+  items: readonly Item[] | null | undefined,
+  pathOf: (item: Item) => string,
+): Map<string, Item[]> {
   const groups = new Map<string, Item[]>();
   for (const item of items ?? []) for (const path of lineage(pathOf(item))) getOrAdd(groups, path, () => []).push(item);
   return groups;

@@ -36,11 +36,16 @@ export class Configuration {
       const [placeholder, name] = PLACEHOLDER.exec(value) ?? [];
       if (!placeholder || !name) return value.trim();
       if (round === MAX_SUBSTITUTIONS || value.length > MAX_VALUE_LENGTH) {
-        throw this.mistake(key, `expands past the limit of ${MAX_SUBSTITUTIONS} placeholders or 1 MB; does it refer to itself?`);
+        throw this.mistake(
+          key,
+          `expands past the limit of ${MAX_SUBSTITUTIONS} placeholders or 1 MB; does it refer to itself?`,
+        );
       }
       const meaning = this.#lookUp(name);
       if (meaning === undefined) {
-        const remedy = name.startsWith('env.') ? 'set that variable' : `define it, or write \${env.${name}} for a variable`;
+        const remedy = name.startsWith('env.')
+          ? 'set that variable'
+          : `define it, or write \${env.${name}} for a variable`;
         throw this.mistake(key, `holds ${placeholder}, which is not defined; ${remedy}`);
       }
       value = value.replace(placeholder, () => meaning);
@@ -63,7 +68,10 @@ export class Configuration {
   }
 
   list(key: string): string[] {
-    return (this.get(key) ?? '').split(',').map((item) => item.trim()).filter(Boolean);
+    return (this.get(key) ?? '')
+      .split(',')
+      .map((item) => item.trim())
+      .filter(Boolean);
   }
 
   /** The keys that are set and that nobody has asked for. */
@@ -94,7 +102,12 @@ export class Configuration {
         element.children.find((child) => child.name === name)?.text ?? element.attributes[name]?.trim();
       const [key, value] = [field('name'), field('value')];
       if (!key || !value || this.#properties.get(key)?.final) continue;
-      this.#properties.set(key, { file: element.file, line: element.line, value, final: field('final')?.toLowerCase() === 'true' });
+      this.#properties.set(key, {
+        file: element.file,
+        line: element.line,
+        value,
+        final: field('final')?.toLowerCase() === 'true',
+      });
     }
   }
 }

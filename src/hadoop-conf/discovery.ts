@@ -5,15 +5,20 @@ import { InputError } from './text-file.js';
 const RM = 'yarn.resourcemanager.';
 
 export function readSite(folder: string, env: Environment, ...more: string[]): Configuration {
-  return new Configuration(['core-site.xml', 'yarn-site.xml', ...more].map((name) => join(folder, name)), env);
+  return new Configuration(
+    ['core-site.xml', 'yarn-site.xml', ...more].map((name) => join(folder, name)),
+    env,
+  );
 }
 
 /** The web address of each RM that a configuration folder names. */
 export function configuredAddresses(folder: string, env: Environment): string[] {
   const site = readSite(folder, env);
   const policy = site.get('yarn.http.policy')?.toUpperCase() ?? 'HTTP_ONLY';
-  if (policy !== 'HTTP_ONLY' && policy !== 'HTTPS_ONLY') throw site.mistake('yarn.http.policy', `must be HTTP_ONLY or HTTPS_ONLY, not "${policy}"`);
-  const [scheme, addressKey, port] = policy === 'HTTPS_ONLY' ? ['https', 'webapp.https.address', 8090] : ['http', 'webapp.address', 8088];
+  if (policy !== 'HTTP_ONLY' && policy !== 'HTTPS_ONLY')
+    throw site.mistake('yarn.http.policy', `must be HTTP_ONLY or HTTPS_ONLY, not "${policy}"`);
+  const [scheme, addressKey, port] =
+    policy === 'HTTPS_ONLY' ? ['https', 'webapp.https.address', 8090] : ['http', 'webapp.address', 8088];
   const suffixes = site.boolean(`${RM}ha.enabled`) ? site.list(`${RM}ha.rm-ids`).map((id) => `.${id}`) : [''];
   if (suffixes.length === 0) throw site.mistake(`${RM}ha.enabled`, `is true, but ${RM}ha.rm-ids is not set`);
 

@@ -31,7 +31,8 @@ function parse(file: string): XmlElement {
     throw new InputError(here(), `broken XML: ${message.replace(/^\d+:\d+: /, '')}`);
   });
   parser.on('doctype', (doctype) => {
-    if (doctype.includes('<!ENTITY')) throw new InputError(here(), 'XML entities are not expanded; write the text out, or use xi:include');
+    if (doctype.includes('<!ENTITY'))
+      throw new InputError(here(), 'XML entities are not expanded; write the text out, or use xi:include');
   });
   parser.on('opentag', ({ name, attributes }) => {
     if (open.length > MAX_DEPTH) throw new InputError(here(), `elements nest deeper than the limit of ${MAX_DEPTH}`);
@@ -54,9 +55,11 @@ export function readXml(file: string, rootName: string): XmlElement {
   let includes = 0;
   const expand = (element: XmlElement): XmlElement[] => {
     if (!element.name.endsWith(':include')) return [{ ...element, children: element.children.flatMap(expand) }];
-    if (++includes > MAX_INCLUDES) throw new InputError(element, `more than ${MAX_INCLUDES} includes; do the files include each other?`);
+    if (++includes > MAX_INCLUDES)
+      throw new InputError(element, `more than ${MAX_INCLUDES} includes; do the files include each other?`);
     const target = resolve(dirname(element.file), (element.attributes.href ?? '').replace(/^file:(\/\/)?/, ''));
-    if (existsSync(target)) return expand(parse(target)).flatMap((root) => (root.name === rootName ? root.children : root));
+    if (existsSync(target))
+      return expand(parse(target)).flatMap((root) => (root.name === rootName ? root.children : root));
     const fallback = element.children.find((child) => child.name.endsWith(':fallback'));
     if (!fallback) throw new InputError(element, `the included file ${target} does not exist`);
     return fallback.children.flatMap(expand);

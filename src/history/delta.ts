@@ -50,15 +50,23 @@ function diffList(before: unknown[], after: unknown[]): Patch {
 /** Undefined when nothing changed. */
 export function diff(before: unknown, after: unknown): Patch | undefined {
   if (before === after) return undefined;
-  if (typeof before === 'number' && typeof after === 'number' && [before, after, after - before].every(Number.isSafeInteger)) return after - before;
+  if (
+    typeof before === 'number' &&
+    typeof after === 'number' &&
+    [before, after, after - before].every(Number.isSafeInteger)
+  )
+    return after - before;
   if (!isContainer(before) || !isContainer(after) || Array.isArray(before) !== Array.isArray(after)) return [after];
   if (Array.isArray(before) && Array.isArray(after)) {
-    const isAligned = before.length === after.length && after.every((item, index) => identityOf(item) === identityOf(before[index]));
+    const isAligned =
+      before.length === after.length && after.every((item, index) => identityOf(item) === identityOf(before[index]));
     return isAligned ? diffFields(before, after, Object.keys(after)) : diffList(before, after);
   }
   const [oldKeys, keys] = [keysOf(before), keysOf(after)];
   // Order counts, so that a replayed frame prints byte for byte as it was.
-  return oldKeys.length === keys.length && keys.every((key, index) => key === oldKeys[index]) ? diffFields(before, after, keys) : [after];
+  return oldKeys.length === keys.length && keys.every((key, index) => key === oldKeys[index])
+    ? diffFields(before, after, keys)
+    : [after];
 }
 
 /** Leaves `before` as it is, and shares with it whatever did not change. */
@@ -68,7 +76,9 @@ export function patch(before: unknown, change: Patch | undefined): unknown {
   if (Array.isArray(change)) {
     if (change.length === 1) return change[0];
     const old = before as unknown[];
-    return change[0].flatMap((step) => (step.length === 1 ? step : old.slice(step[0], step[0] + step[1]).map((item) => patch(item, step[2]))));
+    return change[0].flatMap((step) =>
+      step.length === 1 ? step : old.slice(step[0], step[0] + step[1]).map((item) => patch(item, step[2])),
+    );
   }
   const copy = (Array.isArray(before) ? [...before] : { ...(before as Fields) }) as Fields;
   for (const key of Object.keys(change)) {

@@ -26,7 +26,9 @@ export interface StoredHeader extends Header {
 
 export function encodeFrame(header: Header, content: unknown): Buffer {
   const text = JSON.stringify(content);
-  const payload = brotliCompressSync(text, { params: { [constants.BROTLI_PARAM_QUALITY]: 5, [constants.BROTLI_PARAM_SIZE_HINT]: text.length } });
+  const payload = brotliCompressSync(text, {
+    params: { [constants.BROTLI_PARAM_QUALITY]: 5, [constants.BROTLI_PARAM_SIZE_HINT]: text.length },
+  });
   const bytes = Buffer.alloc(HEADER_BYTES);
   MARKER.copy(bytes);
   bytes.writeUInt32LE(payload.length, 4);
@@ -41,7 +43,12 @@ export function encodeFrame(header: Header, content: unknown): Buffer {
 
 /** Undefined unless `bytes` begin with a sound header. */
 export function decodeHeader(bytes: Buffer, offset: number): StoredHeader | undefined {
-  if (bytes.length < HEADER_BYTES || !bytes.subarray(0, 4).equals(MARKER) || crc32(bytes.subarray(0, 40)) !== bytes.readUInt32LE(40)) return undefined;
+  if (
+    bytes.length < HEADER_BYTES ||
+    !bytes.subarray(0, 4).equals(MARKER) ||
+    crc32(bytes.subarray(0, 40)) !== bytes.readUInt32LE(40)
+  )
+    return undefined;
   return {
     offset,
     end: offset + HEADER_BYTES + bytes.readUInt32LE(4),

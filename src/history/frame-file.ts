@@ -1,5 +1,13 @@
 import { fstatSync, readSync } from 'node:fs';
-import { decodeHeader, decodePayload, FIRST_LINE, HEADER_BYTES, MARKER, SIGNATURE, type StoredHeader } from './format.js';
+import {
+  decodeHeader,
+  decodePayload,
+  FIRST_LINE,
+  HEADER_BYTES,
+  MARKER,
+  SIGNATURE,
+  type StoredHeader,
+} from './format.js';
 
 const SCAN_BYTES = 16_384;
 
@@ -12,9 +20,12 @@ export class FrameFile {
     this.#descriptor = descriptor;
     this.size = fstatSync(descriptor).size;
     const [firstLine = ''] = this.#read(0, 64).toString('latin1').split('\n');
-    if (!firstLine.startsWith(SIGNATURE)) throw new Error(`${name} exists and is not a recording, so it is left as it is; choose another name`);
-    if (firstLine.endsWith('\r')) throw new Error(`${name} was copied as text, which has changed its line endings; copy it again as binary`);
-    if (`${firstLine}\n` !== FIRST_LINE.toString()) throw new Error(`${name} has format ${firstLine.slice(SIGNATURE.length)}, which needs a newer yarn-top`);
+    if (!firstLine.startsWith(SIGNATURE))
+      throw new Error(`${name} exists and is not a recording, so it is left as it is; choose another name`);
+    if (firstLine.endsWith('\r'))
+      throw new Error(`${name} was copied as text, which has changed its line endings; copy it again as binary`);
+    if (`${firstLine}\n` !== FIRST_LINE.toString())
+      throw new Error(`${name} has format ${firstLine.slice(SIGNATURE.length)}, which needs a newer yarn-top`);
   }
 
   /** The header at exactly `offset`, if it is sound and its frame is all there. */

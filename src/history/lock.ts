@@ -26,7 +26,8 @@ export async function lockFile(descriptor: number, name: string): Promise<() => 
   const address = isAbstract ? `\0${key}` : `/tmp/${key}.sock`;
   const server = await listen(address).catch(async (error) => {
     if (codeOf(error) !== 'EADDRINUSE') throw error;
-    if (isAbstract || (await isAnswered(address))) throw new Error(`${name} is being written by another recorder; stop that one, or choose another name`);
+    if (isAbstract || (await isAnswered(address)))
+      throw new Error(`${name} is being written by another recorder; stop that one, or choose another name`);
     rmSync(address, { force: true });
     return listen(address);
   });

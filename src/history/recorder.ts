@@ -34,7 +34,11 @@ export class Recorder {
     }
   }
 
-  private constructor(descriptor: number, unlock: () => void, readonly name: string) {
+  private constructor(
+    descriptor: number,
+    unlock: () => void,
+    readonly name: string,
+  ) {
     this.#descriptor = descriptor;
     this.#unlock = unlock;
     if (fstatSync(descriptor).size === 0) writeFileSync(descriptor, FIRST_LINE);
@@ -53,7 +57,10 @@ export class Recorder {
     const base = last && last.sinceKey < FRAMES_A_KEY - 1 ? last : undefined;
     const totals = this.#totalsWith(snapshot);
     const keyOffset = base?.keyOffset ?? this.size;
-    const frame = encodeFrame({ ...totals, keyDistance: this.size - keyOffset }, base ? (diff(base.snapshot, snapshot) ?? {}) : snapshot);
+    const frame = encodeFrame(
+      { ...totals, keyDistance: this.size - keyOffset },
+      base ? (diff(base.snapshot, snapshot) ?? {}) : snapshot,
+    );
     if (fstatSync(this.#descriptor).size !== this.size) throw new Error(`${this.name} was changed by something else`);
     try {
       writeFileSync(this.#descriptor, frame);
@@ -74,7 +81,11 @@ export class Recorder {
 
   #totalsWith(snapshot: Snapshot): Omit<Header, 'keyDistance'> {
     const now = Date.parse(snapshot.time);
-    const { time: then, pendingMBSeconds, preempted } = this.#totals ?? { time: now, pendingMBSeconds: 0, preempted: 0 };
+    const {
+      time: then,
+      pendingMBSeconds,
+      preempted,
+    } = this.#totals ?? { time: now, pendingMBSeconds: 0, preempted: 0 };
     const time = Math.max(then, now);
     const previous = this.#last?.snapshot;
     const [before, after] = [previous, snapshot].map((each) => each?.queues?.[0]?.preempted.containers);

@@ -30,8 +30,10 @@ export class Recording {
       if (!first || !end) throw new Error(`${name} holds no whole frame`);
       this.first = first;
       this.end = end;
-      if (first.header.offset > FIRST_LINE.length) this.damage.add(`damaged at its start: frames before ${first.snapshot.time} are lost`);
-      if (end.end < this.#file.size) this.damage.add(`ends in an incomplete or damaged frame after ${isoTime(end.time)}`);
+      if (first.header.offset > FIRST_LINE.length)
+        this.damage.add(`${name} is damaged at its start: frames before ${first.snapshot.time} are lost`);
+      if (end.end < this.#file.size)
+        this.damage.add(`${name} ends in an incomplete or damaged frame after ${isoTime(end.time)}`);
     } catch (error) {
       closeSync(this.#descriptor);
       throw error;
@@ -54,20 +56,28 @@ export class Recording {
     const following = isAdjacent ? this.#decode(header, frame) : undefined;
     if (following) return following;
     const resumed = this.#firstReadable(header);
-    this.damage.add(`damaged: the frames after ${frame.snapshot.time}${resumed ? ` and before ${resumed.snapshot.time}` : ''} are lost`);
+    this.damage.add(
+      `${this.name} is damaged: the frames after ${frame.snapshot.time}${resumed ? ` and before ${resumed.snapshot.time}` : ''} are lost`,
+    );
     return resumed;
   }
 
   /** Mean pending memory and preemptions in each of `count` equal spans, from headers alone. */
   cells(count: number): TimelineCell[] {
     const start = this.first.header;
-    const edges = Array.from({ length: count + 1 }, (_, index) => this.#file.atTime(start.time + ((this.end.time - start.time) * index) / count) ?? start);
+    const edges = Array.from(
+      { length: count + 1 },
+      (_, index) => this.#file.atTime(start.time + ((this.end.time - start.time) * index) / count) ?? start,
+    );
     return edges.slice(1).map((to, index) => {
       const from = edges[index] ?? start;
       // A span in which no frame falls lies between that frame and the next.
       const until = to.offset === from.offset ? this.#file.after(from) : to;
       if (!until || until.time === from.time) return { pendingMB: null, preempted: null };
-      return { pendingMB: ((until.pendingMBSeconds - from.pendingMBSeconds) * 1000) / (until.time - from.time), preempted: to.preempted - from.preempted };
+      return {
+        pendingMB: ((until.pendingMBSeconds - from.pendingMBSeconds) * 1000) / (until.time - from.time),
+        preempted: to.preempted - from.preempted,
+      };
     });
   }
 
@@ -78,7 +88,10 @@ export class Recording {
   #decode(header: StoredHeader, previous?: Frame): Frame | undefined {
     const content = this.#file.content(header);
     if (content === undefined || (header.keyDistance > 0 && !previous)) return undefined;
-    return { header, snapshot: (header.keyDistance === 0 ? content : patch(previous?.snapshot, content as Patch)) as Snapshot };
+    return {
+      header,
+      snapshot: (header.keyDistance === 0 ? content : patch(previous?.snapshot, content as Patch)) as Snapshot,
+    };
   }
 
   #firstReadable(start: StoredHeader | undefined): Frame | undefined {
@@ -101,7 +114,11 @@ export class Recording {
         frame = following;
       }
       // Stepping on from a frame that damage follows notes the damage.
-      if (frame.header.offset !== target?.offset || (frame.header.end < this.end.offset && !this.#file.at(frame.header.end))) this.next(frame);
+      if (
+        frame.header.offset !== target?.offset ||
+        (frame.header.end < this.end.offset && !this.#file.at(frame.header.end))
+      )
+        this.next(frame);
       return frame;
     }
     return this.first;

@@ -12,10 +12,10 @@ const TICK_MS = 100;
 const EVENT_SPAN_MS = 3_600_000;
 const RECENT_FRAMES = 60;
 
-/** A frame as it was recorded, except that it says that it is replayed, and names any damage met. */
-export function replayed({ snapshot }: Frame, recording: Recording): Snapshot {
-  const damage = [...recording.damage].map((message) => ({ part: 'recording', message: `${recording.name} ${message.replace(/^damaged/, 'is damaged')}` }));
-  return { ...snapshot, source: { ...snapshot.source, kind: 'recording' }, problems: [...snapshot.problems, ...damage] };
+/** A frame as it was recorded, except that it says that it is replayed, and names the damage given. */
+export function replayed({ snapshot }: Frame, damage: Iterable<string> = []): Snapshot {
+  const problems = [...snapshot.problems, ...[...damage].map((message) => ({ part: 'recording', message }))];
+  return { ...snapshot, source: { ...snapshot.source, kind: 'recording' }, problems };
 }
 
 /** Keeps the earliest and the latest out when there are too many, so that those near `time` stay. */
@@ -33,7 +33,7 @@ export function replaySource(recording: Recording, start: Frame): Source {
   let recent: Snapshot[] = [frame.snapshot];
   let events: ClusterEvent[] = [];
   let eventsAround: number | undefined;
-  const publish = (): void => feed.publish(replayed(frame, recording));
+  const publish = (): void => feed.publish(replayed(frame, recording.damage));
 
   const jump = (to: Frame): void => {
     frame = to;
@@ -115,7 +115,7 @@ export function replaySource(recording: Recording, start: Frame): Source {
         return events;
       },
     },
-    read: async () => replayed(frame, recording),
+    read: async () => replayed(frame, recording.damage),
     close() {
       eventsAround = undefined;
       feed.close();

@@ -58,7 +58,9 @@ export class RotatingRecorder {
     this.#recorder = undefined;
     if (keep === undefined) return;
     const [folder, base] = [dirname(this.#name), basename(this.#name)];
-    const rotated = readdirSync(folder).filter((file) => file.startsWith(base) && ROTATED.test(file.slice(base.length)));
+    const rotated = readdirSync(folder).filter(
+      (file) => file.startsWith(base) && ROTATED.test(file.slice(base.length)),
+    );
     rotated.sort((a, b) => a.localeCompare(b, 'en', { numeric: true }));
     for (const old of rotated.slice(0, Math.max(0, rotated.length - keep))) rmSync(join(folder, old));
   }

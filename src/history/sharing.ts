@@ -12,7 +12,9 @@ export class Sharer {
     if (before === after || typeof after !== 'object' || after === null) return after;
     const isList = Array.isArray(after);
     const old = typeof before === 'object' && before !== null && Array.isArray(before) === isList ? before : undefined;
-    const shared = isList ? this.#shareList((old ?? []) as unknown[], after) : this.#shareFields((old ?? {}) as Fields, after as Fields);
+    const shared = isList
+      ? this.#shareList((old ?? []) as unknown[], after)
+      : this.#shareFields((old ?? {}) as Fields, after as Fields);
     if (shared !== before) this.fresh++;
     return shared as Value;
   }

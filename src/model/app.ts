@@ -1,5 +1,14 @@
 import type { Preempted, RawMetrics } from './queue.js';
-import { addUsage, type Figure, type Load, NO_USAGE, type Resources, scaleResources, type Usage, usageOf } from './resources.js';
+import {
+  addUsage,
+  type Figure,
+  type Load,
+  NO_USAGE,
+  type Resources,
+  scaleResources,
+  type Usage,
+  usageOf,
+} from './resources.js';
 
 export type Cause =
   | 'am-starting'
@@ -55,7 +64,8 @@ export interface Ask {
 }
 
 /** The scheduler's last word on letting an app start: yes, not yet, or the limit that holds it. */
-export type Admission = 'admitted' | 'queued' | 'queue-app-limit' | 'user-app-limit' | 'queue-am-limit' | 'user-am-limit';
+export type Admission =
+  'admitted' | 'queued' | 'queue-app-limit' | 'user-app-limit' | 'queue-am-limit' | 'user-am-limit';
 
 export interface App extends Load {
   id: string;
@@ -116,7 +126,10 @@ export function hasStarted(app: App): boolean {
 }
 
 export function totalAsk(asks: readonly Ask[]): Usage {
-  return asks.reduce((sum, ask) => addUsage(sum, usageOf(scaleResources(ask.size, ask.containers), ask.containers)), NO_USAGE);
+  return asks.reduce(
+    (sum, ask) => addUsage(sum, usageOf(scaleResources(ask.size, ask.containers), ask.containers)),
+    NO_USAGE,
+  );
 }
 
 /** Oldest first. The counter in an id outgrows its four digits, so length decides before text. */

@@ -20,7 +20,7 @@ function sizeOfNodes(nodes: readonly ClusterNode[]): Resources | null {
 }
 
 function partitionNames(scheduler?: SchedulerReading, gauges?: GaugeReading): string[] {
-  return [...Object.keys(scheduler?.queues[0]?.load ?? {}), ...Object.keys(gauges?.totals ?? {})];
+  return [...Object.keys(scheduler?.queues[0]?.limits.partitions ?? {}), ...Object.keys(gauges?.totals ?? {})];
 }
 
 /** Each partition's size, from the most direct witness that has answered. */
@@ -31,7 +31,7 @@ export function partitionTotals({ scheduler, gauges, nodes, summary }: Readings)
     const told = scheduler?.totals[name];
     if (told?.vcores != null) return told;
     if (nodes) return sizeOfNodes(byLabel.get(name) ?? []);
-    const summed = name === DEFAULT_PARTITION ? ((names.length === 1 && summary?.total) || summary?.defaultTotal) : null;
+    const summed = name === DEFAULT_PARTITION ? (names.length === 1 && summary?.total) || summary?.defaultTotal : null;
     return summed ?? told ?? gauges?.totals[name] ?? null;
   };
   return Object.fromEntries(names.map((name) => [name, totalOf(name)]));
@@ -62,7 +62,10 @@ export function assembleCluster(readings: Readings, totals: PartitionTotals, que
   const { allocated, pending, reserved } = tops ? tops.reduce(addLoad, NO_LOAD) : UNKNOWN_LOAD;
   const listed = countNodes(nodes);
   const rootApps = tops?.[0]?.apps ?? UNKNOWN_COUNTERS.apps;
-  const counts = Object.entries(listed).map(([state, count]) => [state, summary?.nodes[state as keyof NodeCounts] ?? count]);
+  const counts = Object.entries(listed).map(([state, count]) => [
+    state,
+    summary?.nodes[state as keyof NodeCounts] ?? count,
+  ]);
   return {
     id: info?.id ?? null,
     version: info?.version ?? null,

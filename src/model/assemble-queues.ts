@@ -4,7 +4,18 @@ import { mapValues } from './collections.js';
 import { UNKNOWN_COUNTERS } from './metrics.js';
 import type { AppCounts, PartitionLimits, Queue, QueueLimits, QueuePartition, QueueUser } from './queue.js';
 import type { GaugeReading, QueueGauges, SchedulerQueue } from './readings.js';
-import { addLoad, DEFAULT_PARTITION, type Figure, fillUsage, type Load, NO_LOAD, type Resources, scaleResources, sumResources, UNKNOWN_LOAD } from './resources.js';
+import {
+  addLoad,
+  DEFAULT_PARTITION,
+  type Figure,
+  fillUsage,
+  type Load,
+  NO_LOAD,
+  type Resources,
+  scaleResources,
+  sumResources,
+  UNKNOWN_LOAD,
+} from './resources.js';
 import type { SchedulerKind } from './snapshot.js';
 import { NO_TALLY, type Tally } from './tallies.js';
 import { inTreeOrder, lineage, parentOf } from './tree.js';
@@ -36,8 +47,13 @@ function resolveLimits(limits: QueueLimits, totals: PartitionTotals): QueueLimit
   if (Object.values(limits.partitions).every((row) => row.guaranteed && row.maximum)) return limits;
   const resolve = (row: PartitionLimits, name: string): PartitionLimits => {
     const total = totals[name];
-    const share = (percent: Figure): Resources | null => (total && percent !== null ? scaleResources(total, percent / 100) : null);
-    return { ...row, guaranteed: row.guaranteed ?? share(row.guaranteedPercent), maximum: row.maximum ?? share(row.maximumPercent) };
+    const share = (percent: Figure): Resources | null =>
+      total && percent !== null ? scaleResources(total, percent / 100) : null;
+    return {
+      ...row,
+      guaranteed: row.guaranteed ?? share(row.guaranteedPercent),
+      maximum: row.maximum ?? share(row.maximumPercent),
+    };
   };
   return { ...limits, partitions: mapValues(limits.partitions, resolve) };
 }
@@ -50,7 +66,12 @@ function fillLoad(load: Load, fallback: Load): Load {
   };
 }
 
-function joinPartitions(branch: Branch, gauges: QueueGauges | undefined, limits: QueueLimits | null, context: QueueContext): Record<string, QueuePartition> {
+function joinPartitions(
+  branch: Branch,
+  gauges: QueueGauges | undefined,
+  limits: QueueLimits | null,
+  context: QueueContext,
+): Record<string, QueuePartition> {
   const names = Object.keys({ [DEFAULT_PARTITION]: null, ...branch.load, ...gauges?.load });
   const isUnlabelled = Object.keys(context.totals).length === 1;
   const entries = names.map((name): [string, QueuePartition] => {
@@ -62,7 +83,10 @@ function joinPartitions(branch: Branch, gauges: QueueGauges | undefined, limits:
     // A partition that the scheduler leaves out of a queue's limits is closed to it.
     const bounds = limits ? (limits.partitions[name] ?? CLOSED) : isUnlabelled ? gauges : undefined;
     const { allocated, pending, reserved } = load;
-    return [name, { allocated, pending, reserved, guaranteed: bounds?.guaranteed ?? null, maximum: bounds?.maximum ?? null }];
+    return [
+      name,
+      { allocated, pending, reserved, guaranteed: bounds?.guaranteed ?? null, maximum: bounds?.maximum ?? null },
+    ];
   });
   return Object.fromEntries(entries);
 }
@@ -113,5 +137,9 @@ export function assembleQueue(branch: Branch, context: QueueContext): Queue {
     waiting: context.hasApps ? NONE : null,
   };
   if (!context.raw) return queue;
-  return { ...queue, users: users?.map((user) => ({ metrics: null, ...user })) ?? null, metrics: gauges?.metrics ?? null };
+  return {
+    ...queue,
+    users: users?.map((user) => ({ metrics: null, ...user })) ?? null,
+    metrics: gauges?.metrics ?? null,
+  };
 }

@@ -34,7 +34,8 @@ function negativeFigures(queues: readonly Queue[]): Problem[] {
       const figures: object = queue[group];
       for (const name in figures) {
         const value = figures[name as keyof object];
-        if (typeof value === 'number' && value < 0) found.push(`${queue.path} has a negative ${group}.${name}: ${value}`);
+        if (typeof value === 'number' && value < 0)
+          found.push(`${queue.path} has a negative ${group}.${name}: ${value}`);
       }
     }
   }
@@ -43,7 +44,11 @@ function negativeFigures(queues: readonly Queue[]): Problem[] {
 }
 
 /** Makes the function that joins readings into a snapshot. It redoes only the work whose inputs changed. */
-export function assembler({ raw = false }: { raw?: boolean } = {}): (readings: Readings, occasion: Occasion) => Snapshot {
+export function assembler({
+  raw = false,
+}: {
+  raw?: boolean;
+} = {}): (readings: Readings, occasion: Occasion) => Snapshot {
   const gaugeTree = memoize((gauges: GaugeReading) => branchesOf(gauges.queues.keys()));
   const resolveApps = memoize(withFullQueuePaths);
   const tallyQueues = memoize((apps: App[]) => tallyApps(apps, (app) => lineage(app.queue)));
@@ -66,7 +71,10 @@ export function assembler({ raw = false }: { raw?: boolean } = {}): (readings: R
     };
     const queues = branches?.map((branch) => assembleQueue(branch, context)) ?? null;
     const cluster = assembleCluster(readings, context.totals, queues);
-    const ambiguous = (gauges?.ambiguous ?? []).map((path) => ({ part: 'jmx', message: `several beans are tagged ${path}; the first is shown` }));
+    const ambiguous = (gauges?.ambiguous ?? []).map((path) => ({
+      part: 'jmx',
+      message: `several beans are tagged ${path}; the first is shown`,
+    }));
     return {
       schema: 1,
       time,

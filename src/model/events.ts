@@ -23,7 +23,10 @@ const MOST_OF_A_KIND = 25;
 function capped(changes: Change[]): Change[] {
   const first = changes[MOST_OF_A_KIND];
   if (!first) return changes;
-  return [...changes.slice(0, MOST_OF_A_KIND), { kind: first.kind, subject: 'more', message: `and ${changes.length - MOST_OF_A_KIND} more like these` }];
+  return [
+    ...changes.slice(0, MOST_OF_A_KIND),
+    { kind: first.kind, subject: 'more', message: `and ${changes.length - MOST_OF_A_KIND} more like these` },
+  ];
 }
 
 function preemptions(before: Queue[], after: Queue[]): Change[] {
@@ -50,21 +53,26 @@ function queueChanges(before: Queue[], after: Queue[]): Change[] {
   for (const { path, state } of after) {
     const old = earlier.get(path);
     if (!old) changes.push({ kind: 'queue', subject: path, message: 'was added' });
-    else if (old.state && state && old.state !== state) changes.push({ kind: 'queue', subject: path, message: `is now ${state}` });
+    else if (old.state && state && old.state !== state)
+      changes.push({ kind: 'queue', subject: path, message: `is now ${state}` });
   }
-  for (const { path } of before) if (!later.has(path)) changes.push({ kind: 'queue', subject: path, message: 'was removed' });
+  for (const { path } of before)
+    if (!later.has(path)) changes.push({ kind: 'queue', subject: path, message: 'was removed' });
   return changes;
 }
 
-function waitingChanges({ apps: before }: Snapshot, { apps: after }: Snapshot): Change[] {
-  if (!before || !after || before === after) return [];
+function waitingChanges({ apps: before, asOf: then }: Snapshot, { apps: after, asOf: now }: Snapshot): Change[] {
+  // A cause that changes because more or less has been read is nothing that happened on the cluster.
+  if (!before || !after || before === after || !then.limits !== !now.limits || !then.nodes !== !now.nodes) return [];
   const waited = new Map(before.flatMap((app) => (app.waiting ? [[app.id, app] as const] : [])));
   const changes: Change[] = [];
   for (const { id, name, waiting } of after) {
     const was = waited.get(id)?.waiting?.cause;
     waited.delete(id);
-    if (waiting && waiting.cause !== was) changes.push({ kind: 'waiting', subject: id, message: `${name} waits on ${waiting.cause}: ${waiting.message}` });
-    else if (was && !waiting) changes.push({ kind: 'served', subject: id, message: `${name} no longer waits on ${was}` });
+    if (waiting && waiting.cause !== was)
+      changes.push({ kind: 'waiting', subject: id, message: `${name} waits on ${waiting.cause}: ${waiting.message}` });
+    else if (was && !waiting)
+      changes.push({ kind: 'served', subject: id, message: `${name} no longer waits on ${was}` });
   }
   for (const { id, name, waiting } of waited.values()) {
     changes.push({ kind: 'served', subject: id, message: `${name} ended, last seen waiting on ${waiting?.cause}` });
@@ -80,7 +88,8 @@ function nodeChanges({ nodes: before }: Snapshot, { nodes: after }: Snapshot): C
     const was = states.get(id);
     states.delete(id);
     const message = was ? `went from ${was} to ${state}` : `appeared, ${state}`;
-    if (was !== state) changes.push({ kind: 'node', subject: id, message: healthReport ? `${message}: ${healthReport}` : message });
+    if (was !== state)
+      changes.push({ kind: 'node', subject: id, message: healthReport ? `${message}: ${healthReport}` : message });
   }
   for (const id of states.keys()) changes.push({ kind: 'node', subject: id, message: 'is no longer listed' });
   return changes;
@@ -90,13 +99,16 @@ function connectionChanges(before: Snapshot, after: Snapshot, usualIntervalMs: n
   const subject = after.source.name;
   const changes: Change[] = [];
   const silence = Date.parse(after.time) - Date.parse(before.time);
-  if (after.source.stale && !before.source.stale) changes.push({ kind: 'gap', subject, message: `no data: ${after.source.stale}` });
-  else if (before.source.stale && !after.source.stale) changes.push({ kind: 'gap', subject, message: 'data is arriving again' });
+  if (after.source.stale && !before.source.stale)
+    changes.push({ kind: 'gap', subject, message: `no data: ${after.source.stale}` });
+  else if (before.source.stale && !after.source.stale)
+    changes.push({ kind: 'gap', subject, message: 'data is arriving again' });
   else if (after.source.simulatedSeconds === undefined && silence > Math.max(3 * usualIntervalMs, 30_000)) {
     changes.push({ kind: 'gap', subject, message: `nothing was read for ${formatDuration(silence)}` });
   }
   if (before.cluster.id && after.cluster.id && before.cluster.id !== after.cluster.id) {
-    const message = before.source.name === subject ? 'restarted or became active again' : `took over from ${before.source.name}`;
+    const message =
+      before.source.name === subject ? 'restarted or became active again' : `took over from ${before.source.name}`;
     changes.push({ kind: 'failover', subject, message: `${message}; counters start again` });
   }
   return changes;
@@ -110,7 +122,11 @@ export function eventDetector(): (snapshot: Snapshot) => ClusterEvent[] {
     const previous = before;
     before = after;
     if (!previous) return [];
-    const groups = [connectionChanges(previous, after, intervalMs), waitingChanges(previous, after), nodeChanges(previous, after)];
+    const groups = [
+      connectionChanges(previous, after, intervalMs),
+      waitingChanges(previous, after),
+      nodeChanges(previous, after),
+    ];
     intervalMs = Date.parse(after.time) - Date.parse(previous.time);
     if (previous.queues && after.queues) {
       if (previous.cluster.id === after.cluster.id) groups.push(preemptions(previous.queues, after.queues));

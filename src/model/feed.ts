@@ -1,5 +1,6 @@
+import { asError } from './errors.js';
 import type { Snapshot } from './snapshot.js';
-import type { EndListener, Listener } from './source.js';
+import type { EndListener, Listener, Source } from './source.js';
 
 /** The subscribers of a source. It produces only while someone listens. */
 export class Feed {
@@ -49,4 +50,23 @@ export function repeat(tick: () => void, waitMs: () => number): () => void {
   };
   run();
   return () => clearTimeout(timer);
+}
+
+/** A source of one snapshot, which is loaded once. */
+export function staticSource(load: () => Promise<Snapshot>): Source {
+  let snapshot: Promise<Snapshot> | undefined;
+  const read = (): Promise<Snapshot> => {
+    snapshot ??= load();
+    return snapshot;
+  };
+  const feed: Feed = new Feed(() => {
+    read()
+      .then((only) => feed.publish(only))
+      .then(
+        () => feed.end(),
+        (error) => feed.end(asError(error)),
+      );
+    return undefined;
+  });
+  return { subscribe: feed.subscribe, read, close: feed.close };
 }

@@ -9,10 +9,13 @@ const freeByNodes = new WeakMap<readonly ClusterNode[], Map<string, number>>();
 /** The memory that is free on nodes in service. Where vcores are enforced, a node without one has none to give. */
 function freeMemory({ nodes, cluster }: Snapshot, partition: string): Figure {
   if (!nodes) return null;
-  return getOrAdd(getOrAdd(freeByNodes, nodes, () => new Map()), partition, () =>
-    nodes
-      .filter((node) => node.partition === partition && (cluster.compares !== 'all' || (node.free.vcores ?? 1) > 0))
-      .reduce((sum, node) => sum + Math.max(0, node.free.memoryMB ?? 0), 0),
+  return getOrAdd(
+    getOrAdd(freeByNodes, nodes, () => new Map()),
+    partition,
+    () =>
+      nodes
+        .filter((node) => node.partition === partition && (cluster.compares !== 'all' || (node.free.vcores ?? 1) > 0))
+        .reduce((sum, node) => sum + Math.max(0, node.free.memoryMB ?? 0), 0),
   );
 }
 
@@ -20,12 +23,17 @@ function freeMemory({ nodes, cluster }: Snapshot, partition: string): Figure {
 const SMALLEST_MASTER_MB = 1024;
 
 function admitsNoApp(snapshot: Snapshot, leaf: Queue, queues: Queue[], partition: string): boolean {
-  const isAtAppLimit = ({ limits, apps }: Queue): boolean => typeof limits?.maxRunningApps === 'number' && (apps.running ?? 0) >= limits.maxRunningApps;
+  const isAtAppLimit = ({ limits, apps }: Queue): boolean =>
+    typeof limits?.maxRunningApps === 'number' && (apps.running ?? 0) >= limits.maxRunningApps;
   const { amUsed, amLimit } = leaf.limits?.partitions[partition] ?? {};
   // Capacity lets a queue's first master pass its limit.
   const isExempt = snapshot.scheduler === 'capacity' && !amUsed?.memoryMB;
-  const isAtMasterLimit = !isExempt && amLimit?.memoryMB != null && (amUsed?.memoryMB ?? 0) + SMALLEST_MASTER_MB > amLimit.memoryMB;
-  return isAtMasterLimit || queues.some((queue) => isAtAppLimit(queue) || (queue.state !== null && queue.state !== 'RUNNING'));
+  const isAtMasterLimit =
+    !isExempt && amLimit?.memoryMB != null && (amUsed?.memoryMB ?? 0) + SMALLEST_MASTER_MB > amLimit.memoryMB;
+  return (
+    isAtMasterLimit ||
+    queues.some((queue) => isAtAppLimit(queue) || (queue.state !== null && queue.state !== 'RUNNING'))
+  );
 }
 
 /** The memory that a new job of `user` could get in a leaf now, without preemption. */
@@ -44,7 +52,10 @@ export function headroomMB(snapshot: Snapshot, leaf: Queue, user: string): Figur
   const { userLimitFactor, partitions, users } = leaf.limits;
   const guaranteed = partitions[partition]?.guaranteed?.memoryMB;
   if (typeof userLimitFactor === 'number' && guaranteed) {
-    rooms.push(guaranteed * userLimitFactor - (users.find(({ name }) => name === user)?.partitions[partition]?.used.memoryMB ?? 0));
+    rooms.push(
+      guaranteed * userLimitFactor -
+        (users.find(({ name }) => name === user)?.partitions[partition]?.used.memoryMB ?? 0),
+    );
   }
   return Math.max(0, Math.floor(Math.min(free, ...rooms)));
 }

@@ -3,17 +3,37 @@ import type { QueueCounters, RuntimeBucket } from './queue.js';
 import { type Figure, type Load, type Usage, usageOf } from './resources.js';
 
 export const METRIC_NAMES = [
-  'AppsSubmitted', 'AppsPending', 'AppsRunning', 'AppsCompleted', 'AppsKilled', 'AppsFailed',
-  'ActiveApplications', 'ActiveUsers',
-  'PendingMB', 'PendingVCores', 'PendingContainers',
-  'AllocatedMB', 'AllocatedVCores', 'AllocatedContainers',
-  'ReservedMB', 'ReservedVCores', 'ReservedContainers',
-  'AvailableMB', 'AvailableVCores',
-  'AggregateContainersAllocated', 'AggregateContainersReleased',
-  'AggregateNodeLocalContainersAllocated', 'AggregateRackLocalContainersAllocated', 'AggregateOffSwitchContainersAllocated',
-  'AggregateContainersPreempted', 'AggregateMemoryMBPreempted', 'AggregateVcoresPreempted',
-  'AggregateMemoryMBSecondsPreempted', 'AggregateVcoreSecondsPreempted',
-  'AppAttemptFirstContainerAllocationDelayNumOps', 'AppAttemptFirstContainerAllocationDelayAvgTime',
+  'AppsSubmitted',
+  'AppsPending',
+  'AppsRunning',
+  'AppsCompleted',
+  'AppsKilled',
+  'AppsFailed',
+  'ActiveApplications',
+  'ActiveUsers',
+  'PendingMB',
+  'PendingVCores',
+  'PendingContainers',
+  'AllocatedMB',
+  'AllocatedVCores',
+  'AllocatedContainers',
+  'ReservedMB',
+  'ReservedVCores',
+  'ReservedContainers',
+  'AvailableMB',
+  'AvailableVCores',
+  'AggregateContainersAllocated',
+  'AggregateContainersReleased',
+  'AggregateNodeLocalContainersAllocated',
+  'AggregateRackLocalContainersAllocated',
+  'AggregateOffSwitchContainersAllocated',
+  'AggregateContainersPreempted',
+  'AggregateMemoryMBPreempted',
+  'AggregateVcoresPreempted',
+  'AggregateMemoryMBSecondsPreempted',
+  'AggregateVcoreSecondsPreempted',
+  'AppAttemptFirstContainerAllocationDelayNumOps',
+  'AppAttemptFirstContainerAllocationDelayAvgTime',
 ] as const;
 
 export type MetricName = (typeof METRIC_NAMES)[number];
@@ -45,7 +65,9 @@ export interface MetricLayout {
 export function layoutOf(record: MetricRecord): MetricLayout {
   const captures = (pattern: RegExp): string[] => Object.keys(record).flatMap((name) => pattern.exec(name)?.[1] ?? []);
   return {
-    bucketMinutes: captures(/^running_(\d+)$/).map(Number).sort((a, b) => a - b),
+    bucketMinutes: captures(/^running_(\d+)$/)
+      .map(Number)
+      .sort((a, b) => a - b),
     customResources: captures(/^AllocatedResource\.(.+)$/),
   };
 }
@@ -53,17 +75,26 @@ export function layoutOf(record: MetricRecord): MetricLayout {
 export function loadOf(record: MetricRecord, { customResources }: MetricLayout): Load {
   const usage = (kind: keyof typeof GAUGES): Usage => {
     const [memory, vcores, containers] = GAUGES[kind];
-    const custom = customResources.length === 0
-      ? undefined
-      : Object.fromEntries(customResources.map((name) => [name, toFigure(record[`${kind}Resource.${name}`]) ?? 0]));
-    return usageOf({ memoryMB: toFigure(record[memory]), vcores: toFigure(record[vcores]), custom }, toFigure(record[containers]));
+    const custom =
+      customResources.length === 0
+        ? undefined
+        : Object.fromEntries(customResources.map((name) => [name, toFigure(record[`${kind}Resource.${name}`]) ?? 0]));
+    return usageOf(
+      { memoryMB: toFigure(record[memory]), vcores: toFigure(record[vcores]), custom },
+      toFigure(record[containers]),
+    );
   };
   return { allocated: usage('Allocated'), pending: usage('Pending'), reserved: usage('Reserved') };
 }
 
 function bucketsOf(record: MetricRecord, { bucketMinutes }: MetricLayout): RuntimeBucket[] | null {
-  const buckets = bucketMinutes.map((fromMinutes) => ({ fromMinutes, apps: toFigure(record[`running_${fromMinutes}`]) }));
-  return buckets.length > 0 && buckets.every((bucket): bucket is RuntimeBucket => bucket.apps !== null) ? buckets : null;
+  const buckets = bucketMinutes.map((fromMinutes) => ({
+    fromMinutes,
+    apps: toFigure(record[`running_${fromMinutes}`]),
+  }));
+  return buckets.length > 0 && buckets.every((bucket): bucket is RuntimeBucket => bucket.apps !== null)
+    ? buckets
+    : null;
 }
 
 export function countersOf(record: MetricRecord, layout: MetricLayout): QueueCounters {

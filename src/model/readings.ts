@@ -120,7 +120,13 @@ export function fifoQueues(load: Load, state: string | null): SchedulerQueue[] {
   const { memoryMB, vcores } = load.allocated;
   const whole = { guaranteed: null, maximum: null, guaranteedPercent: 100, maximumPercent: 100, usedPercent: null };
   const partitions = { [DEFAULT_PARTITION]: { used: { memoryMB, vcores }, ...whole, amUsed: null, amLimit: null } };
-  const limits: QueueLimits = { ...UNKNOWN_LIMITS, ordering: 'fifo', preemptable: false, maxRunningApps: 'unlimited', partitions };
+  const limits: QueueLimits = {
+    ...UNKNOWN_LIMITS,
+    ordering: 'fifo',
+    preemptable: false,
+    maxRunningApps: 'unlimited',
+    partitions,
+  };
   const shared = { state, load: { [DEFAULT_PARTITION]: load }, limits, fair: null, users: [] };
   return [
     { path: 'root', parent: null, leaf: false, ...shared },
@@ -132,7 +138,18 @@ export function fifoQueues(load: Load, state: string | null): SchedulerQueue[] {
 export function withFifoRoot(gauges: GaugeReading): GaugeReading {
   const place = <Value>(records: Map<string, Value>): Map<string, Value> => {
     const only = records.get('default');
-    return only === undefined ? records : new Map([['root', only], [FIFO_QUEUE, only]]);
+    return only === undefined
+      ? records
+      : new Map([
+          ['root', only],
+          [FIFO_QUEUE, only],
+        ]);
   };
-  return { ...gauges, kind: 'fifo', compares: 'memory', queues: place(gauges.queues), users: gauges.users && place(gauges.users) };
+  return {
+    ...gauges,
+    kind: 'fifo',
+    compares: 'memory',
+    queues: place(gauges.queues),
+    users: gauges.users && place(gauges.users),
+  };
 }

@@ -52,7 +52,9 @@ export function combine(a: Resources, b: Resources, operation: (a: number, b: nu
   const result: Resources = { memoryMB: apply(a.memoryMB, b.memoryMB), vcores: apply(a.vcores, b.vcores) };
   if (a.custom || b.custom) {
     const names = Object.keys({ ...a.custom, ...b.custom });
-    result.custom = Object.fromEntries(names.map((name) => [name, operation(a.custom?.[name] ?? 0, b.custom?.[name] ?? 0)]));
+    result.custom = Object.fromEntries(
+      names.map((name) => [name, operation(a.custom?.[name] ?? 0, b.custom?.[name] ?? 0)]),
+    );
   }
   return result;
 }

@@ -53,7 +53,8 @@ export type FairQueueState = Omit<FairSummary, `fraction${string}`>;
 /** Clips the maximum to the cluster, and adds the fractions of the cluster's memory. */
 export function fairSummary(state: FairQueueState): FairSummary {
   const { clusterResources: cluster } = state;
-  const maxResources = state.maxResources && cluster ? combine(state.maxResources, cluster, Math.min) : state.maxResources;
+  const maxResources =
+    state.maxResources && cluster ? combine(state.maxResources, cluster, Math.min) : state.maxResources;
   const fraction = (resources: Resources | null): Figure => {
     if (resources?.memoryMB == null || cluster?.memoryMB == null) return null;
     return cluster.memoryMB === 0 ? 0 : resources.memoryMB / cluster.memoryMB;

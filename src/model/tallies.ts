@@ -30,11 +30,23 @@ export function tallyApps(apps: readonly App[], keysOf: (app: App) => string[]):
 }
 
 /** Each queue's users, its descendants' included. Apps come first, because only they tell what is pending. */
-export function tallyUsers(apps: readonly App[] | undefined, queues: readonly SchedulerQueue[] = []): Map<string, QueueUser[]> {
+export function tallyUsers(
+  apps: readonly App[] | undefined,
+  queues: readonly SchedulerQueue[] = [],
+): Map<string, QueueUser[]> {
   const add = (into: Map<string, Map<string, QueueUser>>, path: string, user: QueueUser): void => {
     const users = getOrAdd(into, path, () => new Map<string, QueueUser>());
     const sum = users.get(user.name);
-    users.set(user.name, sum ? { name: user.name, allocated: addUsage(sum.allocated, user.allocated), pending: addUsage(sum.pending, user.pending) } : user);
+    users.set(
+      user.name,
+      sum
+        ? {
+            name: user.name,
+            allocated: addUsage(sum.allocated, user.allocated),
+            pending: addUsage(sum.pending, user.pending),
+          }
+        : user,
+    );
   };
   const leaves = new Map<string, Map<string, QueueUser>>();
   for (const { queue, user, allocated, pending } of apps ?? []) add(leaves, queue, { name: user, allocated, pending });
@@ -49,5 +61,7 @@ export function tallyUsers(apps: readonly App[] | undefined, queues: readonly Sc
   for (const [leaf, users] of leaves) {
     for (const path of lineage(leaf)) for (const user of users.values()) add(all, path, user);
   }
-  return new Map([...all].map(([path, users]) => [path, [...users.values()].sort((a, b) => compareText(a.name, b.name))]));
+  return new Map(
+    [...all].map(([path, users]) => [path, [...users.values()].sort((a, b) => compareText(a.name, b.name))]),
+  );
 }

@@ -51,9 +51,14 @@ export function queuesByPath(queues: readonly Queue[]): ReadonlyMap<string, Queu
 }
 
 /** Finds the queue that a name means: by full path, by path below root, then by unique leaf name. */
-export function queueResolver(queues: readonly { path: string; leaf: boolean }[]): (name: string) => string | undefined {
+export function queueResolver(
+  queues: readonly { path: string; leaf: boolean }[],
+): (name: string) => string | undefined {
   const paths = new Map(queues.map(({ path }) => [path, path]));
-  const leaves = groupBy(queues.filter((queue) => queue.leaf), (queue) => shortName(queue.path));
+  const leaves = groupBy(
+    queues.filter((queue) => queue.leaf),
+    (queue) => shortName(queue.path),
+  );
   return (name) => {
     const namesakes = leaves.get(name);
     return paths.get(name) ?? (namesakes?.length === 1 ? namesakes[0]?.path : paths.get(`root.${name}`));

@@ -17,7 +17,7 @@ export function formatMemory(megabytes: number): string {
 
 /** For sentences that compare amounts, where rounding could make two sides look equal. */
 export function formatExactMemory(megabytes: number): string {
-  if (Math.abs(megabytes) < 1024) return megabytes === 0 ? '0' : `${megabytes}M`;
+  if (Math.abs(megabytes) < 1024) return megabytes === 0 ? '0G' : `${megabytes}M`;
   return `${Math.floor((megabytes / 1024) * 10) / 10}G`;
 }
 
@@ -55,7 +55,9 @@ export function formatResources(resources: Resources | null): string {
   if (resources === null || resources.memoryMB === null) return 'unknown';
   const amounts = Object.entries(resources.custom ?? {}).filter(([, amount]) => amount !== 0);
   if (resources.vcores) amounts.unshift(['vcores', resources.vcores]);
-  return [formatExactMemory(resources.memoryMB), ...amounts.map(([name, amount]) => formatAmount(name, amount))].join(', ');
+  return [formatExactMemory(resources.memoryMB), ...amounts.map(([name, amount]) => formatAmount(name, amount))].join(
+    ', ',
+  );
 }
 
 export function isoTime(epochMs: number): string {

@@ -5,7 +5,10 @@ const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 8
 /** `90s`, `10m`, `1h30m` or `2d` in milliseconds; undefined for anything else. */
 export function parseDuration(text: string): number | undefined {
   if (!/^(\d+(\.\d+)?[smhd])+$/.test(text)) return undefined;
-  return [...text.matchAll(/([\d.]+)(\w)/g)].reduce((sum, [, amount, unit = 's']) => sum + Number(amount) * (UNIT_MS[unit] ?? 0), 0);
+  return [...text.matchAll(/([\d.]+)(\w)/g)].reduce(
+    (sum, [, amount, unit = 's']) => sum + Number(amount) * (UNIT_MS[unit] ?? 0),
+    0,
+  );
 }
 
 /** The moment that `text` names in a span that ends at `end`: ISO, the last such local time, or back from the end. */

@@ -21,7 +21,10 @@ export function csvWriter(part: Part, user: string): (snapshot: Snapshot) => str
       ids ??= columns.map(({ id }) => id).filter((id) => id !== 'usedBar');
       const chosen = ids.map((id) => columns.find((column) => column.id === id));
       const time = snapshot.asOf[AS_OF[part]] ?? snapshot.time;
-      const records = rows.map((row) => [time, ...chosen.map((column) => asText(column?.value(row, { snapshot, user }) ?? null))]);
+      const records = rows.map((row) => [
+        time,
+        ...chosen.map((column) => asText(column?.value(row, { snapshot, user }) ?? null)),
+      ]);
       return stringify(isFirst ? [['time', ...ids].map(asText), ...records] : records);
     }) ?? '';
 }

@@ -4,7 +4,10 @@ import type { Snapshot } from '../model/snapshot.js';
 const RAW_CONTROLS = /[\u007f-\u009f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g;
 
 export function toJson(value: unknown, indent?: number): string {
-  return JSON.stringify(value, null, indent).replace(RAW_CONTROLS, (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  return JSON.stringify(value, null, indent).replace(
+    RAW_CONTROLS,
+    (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
 }
 
 const ROWS_A_CHUNK = 200;

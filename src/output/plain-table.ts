@@ -18,19 +18,36 @@ export interface TableOptions {
 }
 
 /** Text without colour or cursor codes, for watch(1), mail and tickets. */
-export function plainTable(snapshot: Snapshot, { parts, user, width = Number.POSITIVE_INFINITY, rows: most, ascii }: TableOptions): string {
+export function plainTable(
+  snapshot: Snapshot,
+  { parts, user, width = Number.POSITIVE_INFINITY, rows: most, ascii }: TableOptions,
+): string {
   const { source, cluster, partition } = snapshot;
   const context = { snapshot, user };
   const tables = parts.flatMap(
     (part) =>
       withTable(snapshot, part, ({ rows: all, columns, label }) => {
         const rows = all.slice(0, most);
-        const shown = columns.filter(({ id }) => id !== 'usedBar').map((column) => ({ ...column, maxWidth: Math.min(width, 200) }));
+        const shown = columns
+          .filter(({ id }) => id !== 'usedBar')
+          .map((column) => ({ ...column, maxWidth: Math.min(width, 200) }));
         const natural = (column: (typeof columns)[number]): number =>
-          rows.reduce((widest, row) => Math.max(widest, cellWidth((label && column.priority === 0 ? label(row) : cellOf(column, row, context)).text)), 0);
+          rows.reduce(
+            (widest, row) =>
+              Math.max(
+                widest,
+                cellWidth((label && column.priority === 0 ? label(row) : cellOf(column, row, context)).text),
+              ),
+            0,
+          );
         const { placed } = layOut(shown, width, natural);
         const lines = rows.map((row) => rowLine(placed, row, context, ({ text }) => text, label?.(row)));
-        return ['', ...headingLines(placed), ...lines, ...(all.length > rows.length ? [`and ${all.length - rows.length} more`] : [])];
+        return [
+          '',
+          ...headingLines(placed),
+          ...lines,
+          ...(all.length > rows.length ? [`and ${all.length - rows.length} more`] : []),
+        ];
       }) ?? ['', `The ${part} are unknown.`],
   );
   const lines = [

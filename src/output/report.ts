@@ -37,12 +37,19 @@ export function reportText(reports: readonly Report[]): string {
   const paths = [...new Set(byPath.flatMap((queues) => [...queues.keys()]))];
   const rows = paths.map((path) => {
     const versions = byPath.map((queues) => queues.get(path));
-    return [safeText(path), ...columns.map(([, cell]) => [...new Set(versions.map((queue) => (queue ? cell(queue) : 'none')))].join(' -> '))];
+    return [
+      safeText(path),
+      ...columns.map(([, cell]) => [...new Set(versions.map((queue) => (queue ? cell(queue) : 'none')))].join(' -> ')),
+    ];
   });
   const table = [['QUEUE', ...columns.map(([title]) => title)], ...rows];
-  const widths = table[0]?.map((_, index) => table.reduce((widest, row) => Math.max(widest, cellWidth(row[index] ?? '')), 0)) ?? [];
-  const lines = table.map((row) => row.map((cell, index) => fit(cell, widths[index] ?? 0, index === 0 ? 'left' : 'right')).join('  '));
+  const widths =
+    table[0]?.map((_, index) => table.reduce((widest, row) => Math.max(widest, cellWidth(row[index] ?? '')), 0)) ?? [];
+  const lines = table.map((row) =>
+    row.map((cell, index) => fit(cell, widths[index] ?? 0, index === 0 ? 'left' : 'right')).join('  '),
+  );
   const headings = reports.map((report, index) => safeText(`${index > 0 ? '-> ' : ''}${describeRun(report)}`));
-  const legend = 'WAIT is until the master is granted, TIME until the job ends. UTILISATION is the mean share of cluster memory.';
+  const legend =
+    'WAIT is until the master is granted, TIME until the job ends. UTILISATION is the mean share of cluster memory.';
   return `${[...headings, '', ...lines, '', legend].join('\n')}\n`;
 }

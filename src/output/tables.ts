@@ -1,5 +1,5 @@
-import type { Part } from '../model/source.js';
 import type { Snapshot } from '../model/snapshot.js';
+import type { Part } from '../model/source.js';
 import type { Cell, Column } from '../present/column.js';
 import { appColumns } from '../present/columns/apps.js';
 import { nodeColumns } from '../present/columns/nodes.js';
@@ -13,7 +13,11 @@ export interface Table<Row> {
 }
 
 /** Hands the table of one part to `use`. Undefined if that part is unknown. */
-export function withTable<Result>(snapshot: Snapshot, part: Part, use: <Row>(table: Table<Row>) => Result): Result | undefined {
+export function withTable<Result>(
+  snapshot: Snapshot,
+  part: Part,
+  use: <Row>(table: Table<Row>) => Result,
+): Result | undefined {
   const { queues, apps, nodes } = snapshot;
   if (part === 'queues') return queues ? use({ ...treeOf(queues), columns: queueColumns(snapshot) }) : undefined;
   if (part === 'apps') return apps ? use({ rows: apps, columns: appColumns(snapshot) }) : undefined;

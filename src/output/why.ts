@@ -13,7 +13,15 @@ function factLines(facts: Fact[]): string[] {
 function appLine(app: App, snapshot: Snapshot): string {
   const waited = waitedMs(app, snapshot);
   const asks = describeAsks(app);
-  return [`${app.id}  ${app.name}`, `${app.user} in ${app.queue}`, outcomeOf(app), asks && `asks for ${asks}`, waited && snapshot.source.kind !== 'files' && `for ${formatDuration(waited)}`]
+  return [
+    `${app.id}  ${app.name}`,
+    `${app.user} in ${app.queue}`,
+    outcomeOf(app),
+    asks && `asks for ${asks}`,
+    waited &&
+      snapshot.source.kind !== 'files' &&
+      `for ${app.state === 'RUNNING' ? 'at least ' : ''}${formatDuration(waited)}`,
+  ]
     .filter(Boolean)
     .join('  ');
 }
@@ -38,28 +46,65 @@ export function whyText(snapshot: Snapshot, whole: Snapshot): string {
   const groups = groupBy(waiting, (app) => `${heading(app)} ${app.waiting?.message} ${app.waiting?.also}`);
   const sections = [...groups.values()].flatMap((alike) => {
     const [first] = alike;
-    return first?.waiting ? ['', heading(first), ...alike.map((app) => `  ${appLine(app, snapshot)}`), ...factLines(waitingFacts(first.waiting, whole))] : [];
+    return first?.waiting
+      ? [
+          '',
+          heading(first),
+          ...alike.map((app) => `  ${appLine(app, snapshot)}`),
+          ...factLines(waitingFacts(first.waiting, whole)),
+        ]
+      : [];
   });
-  const refused = apps.filter(hasInvalidRequest).flatMap((app) => ['', 'request refused', `  ${appLine(app, snapshot)}`, ...factLines([['Diagnostics', app.diagnostics ?? '']])]);
+  const refused = apps
+    .filter(hasInvalidRequest)
+    .flatMap((app) => [
+      '',
+      'request refused',
+      `  ${appLine(app, snapshot)}`,
+      ...factLines([['Diagnostics', app.diagnostics ?? '']]),
+    ]);
+  const unheld = apps.filter((app) => !app.waiting && app.asks?.length);
+  const asking =
+    unheld.length > 0
+      ? [
+          '',
+          'no cause: a node has room and no limit binds, so these may only be between heartbeats',
+          ...unheld.map((app) => `  ${appLine(app, snapshot)}`),
+        ]
+      : [];
   const hidden = apps.filter((app) => app.hidden).length;
   const pending = snapshot.cluster.pending.memoryMB;
-  const summary = waiting.length > 0 ? `${waiting.length} of ${plural(apps.length, 'app')} ${waiting.length === 1 ? 'waits' : 'wait'}` : `Nothing waits among ${plural(apps.length, 'app')}`;
+  const summary =
+    waiting.length > 0
+      ? `${waiting.length} of ${plural(apps.length, 'app')} ${waiting.length === 1 ? 'waits' : 'wait'}`
+      : `Nothing waits among ${plural(apps.length, 'app')}`;
   return toText([
     `${summary} on ${snapshot.source.name}${pending ? `; ${formatMemory(pending)} is pending in all` : ''}.`,
     ...(hidden > 0 ? [`ACLs hide what ${plural(hidden, 'app')} ask for.`] : []),
     ...sections,
     ...refused,
+    ...asking,
   ]);
 }
 
 /** One app, waiting or not. `ending` is given for one that has finished. */
-export function whyAppText(app: App, snapshot: Snapshot, ending?: { refused: boolean; message: string; setting: string | null }): string {
+export function whyAppText(
+  app: App,
+  snapshot: Snapshot,
+  ending?: { refused: boolean; message: string; setting: string | null },
+): string {
   const facts: Fact[] = [];
   if (app.waiting) facts.push(['Waits on', heading(app)], ...waitingFacts(app.waiting, snapshot));
-  else if (ending) facts.push([ending.refused ? 'Refused' : 'Ended', ending.message], ['Setting', ending.setting ?? '']);
+  else if (ending)
+    facts.push([ending.refused ? 'Refused' : 'Ended', ending.message], ['Setting', ending.setting ?? '']);
   else if (app.hidden) facts.push(['Unknown', 'ACLs hide what it asks for.']);
-  else if (app.asks?.length) facts.push(['Not held', 'A node has room and no limit binds, so it should be served at the next heartbeat.']);
+  else if (app.asks?.length)
+    facts.push(['Not held', 'A node has room and no limit binds, so it should be served at the next heartbeat.']);
   else facts.push(['Not waiting', 'It asks the scheduler for nothing. If it lacks executors, look at its driver.']);
-  facts.push(['Preempted', app.preempted.containers ? plural(app.preempted.containers, 'container') : ''], ['Diagnostics', app.diagnostics ?? ''], ['Master log', app.masterLogUrl ?? '']);
+  facts.push(
+    ['Preempted', app.preempted.containers ? plural(app.preempted.containers, 'container') : ''],
+    ['Diagnostics', app.diagnostics ?? ''],
+    ['Master log', app.masterLogUrl ?? ''],
+  );
   return toText([appLine(app, snapshot), ...factLines(facts.filter(([, text]) => text !== ''))]);
 }

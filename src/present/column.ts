@@ -41,7 +41,9 @@ export interface Column<Row> {
   /** For a value that is known. */
   format?(value: number, row: Row, context: Context): string;
   /** For a value that is known and not zero. */
-  tone?: Tone | ((row: Row, context: Context) => Tone);
+  tone?: Tone;
+  /** The same, where it depends on the row. */
+  toneOf?(row: Row, context: Context): Tone;
   /** Shown in place of a text that the column is too narrow for. */
   short?(row: Row): string;
   /** Replaces the usual cell where it gives one. */
@@ -59,7 +61,7 @@ export function cellOf<Row>(column: Column<Row>, row: Row, context: Context): Ce
   const value = column.value(row, context);
   if (value === null) return UNKNOWN;
   if (value === 0) return ZERO;
-  const tone = typeof column.tone === 'function' ? column.tone(row, context) : (column.tone ?? 'plain');
+  const tone = column.toneOf?.(row, context) ?? column.tone ?? 'plain';
   if (typeof value === 'string') return { text: safeText(value), tone };
   const text = column.format?.(value, row, context) ?? formatCount(value);
   return value < 0 && tone !== 'quiet' ? { text: `${text}!`, tone: 'bad' } : { text, tone };
@@ -91,7 +93,12 @@ export interface Sort {
 }
 
 /** Figures sort largest first and text from A. Unknown comes last either way. */
-export function sortRows<Row>(rows: readonly Row[], column: Column<Row> | undefined, reversed: boolean, context: Context): Row[] {
+export function sortRows<Row>(
+  rows: readonly Row[],
+  column: Column<Row> | undefined,
+  reversed: boolean,
+  context: Context,
+): Row[] {
   if (!column) return [...rows];
   const direction = reversed ? -1 : 1;
   const keyed = rows.map((row) => ({ row, value: column.value(row, context) }));

@@ -31,27 +31,49 @@ function pathsNamed(name: string, { queues, apps }: Snapshot): string[] {
 /** Refuses a name that matches nothing, which would otherwise look like an idle queue. */
 export function checkFilters(snapshot: Snapshot, { queues = [], partition }: Filters): void {
   const unknown = queues.find((name) => pathsNamed(name, snapshot).length === 0);
-  if (unknown !== undefined) throw new UsageError(`--queues: there is no queue "${unknown}"; give a full path, such as ${snapshot.queues?.at(-1)?.path ?? 'root.default'}`);
-  const known = new Set([...Object.keys(snapshot.cluster.partitions), ...(snapshot.apps ?? []).map((app) => app.partition)]);
-  if (partition !== undefined && !known.has(partition)) throw new UsageError(`--partition: there is no partition "${partition}"; there are ${[...known].join(', ')}`);
+  if (unknown !== undefined)
+    throw new UsageError(
+      `--queues: there is no queue "${unknown}"; give a full path, such as ${snapshot.queues?.at(-1)?.path ?? 'root.default'}`,
+    );
+  const known = new Set([
+    ...Object.keys(snapshot.cluster.partitions),
+    ...(snapshot.apps ?? []).map((app) => app.partition),
+  ]);
+  if (partition !== undefined && !known.has(partition))
+    throw new UsageError(`--partition: there is no partition "${partition}"; there are ${[...known].join(', ')}`);
 }
 
 /** App counts, preemptions and buckets are not kept by partition, and stay as they are. */
 export function narrowToPartition(snapshot: Snapshot, partition: string): Snapshot {
-  const isIn = (app: App): boolean => app.partition === partition || Boolean(app.asks?.some((ask) => ask.partition === partition));
+  const isIn = (app: App): boolean =>
+    app.partition === partition || Boolean(app.asks?.some((ask) => ask.partition === partition));
   const apps = snapshot.apps?.filter(isIn) ?? null;
   const nodes = snapshot.nodes?.filter((node) => node.partition === partition) ?? null;
   const isOnlyOne = partition === DEFAULT_PARTITION && Object.keys(snapshot.cluster.partitions).length === 1;
   const users = apps && tallyUsers(apps);
   const narrow = (queue: Queue): Queue => {
     const share = Object.hasOwn(queue.partitions, partition) ? (queue.partitions[partition] ?? NO_SHARE) : NO_SHARE;
-    return { ...queue, ...share, partitions: { [partition]: share }, users: isOnlyOne ? queue.users : users && (users.get(queue.path) ?? []) };
+    return {
+      ...queue,
+      ...share,
+      partitions: { [partition]: share },
+      users: isOnlyOne ? queue.users : users && (users.get(queue.path) ?? []),
+    };
   };
   const queues = snapshot.queues?.map(narrow) ?? null;
   const total = snapshot.cluster.partitions[partition]?.total ?? null;
   const { allocated, pending, reserved } = isOnlyOne ? snapshot.cluster : (queues?.[0] ?? UNKNOWN_LOAD);
   const counts = isOnlyOne ? snapshot.cluster.nodes : countNodes(nodes ?? undefined);
-  const cluster = { ...snapshot.cluster, total, allocated, pending, reserved, partitions: { [partition]: { total } }, largestGap: largestGap(nodes), nodes: counts };
+  const cluster = {
+    ...snapshot.cluster,
+    total,
+    allocated,
+    pending,
+    reserved,
+    partitions: { [partition]: { total } },
+    largestGap: largestGap(nodes),
+    nodes: counts,
+  };
   return { ...snapshot, partition, cluster, queues, apps, nodes };
 }
 
@@ -61,9 +83,18 @@ export function applyFilters(whole: Snapshot, filters: Filters): Snapshot {
   const snapshot = partition === undefined ? whole : narrowToPartition(whole, partition);
   const tops = names?.flatMap((name) => pathsNamed(name, whole));
   const wantedTypes = types?.map((type) => type.toUpperCase());
-  const keepsQueue = ({ path }: Queue): boolean => tops?.some((top) => isWithin(path, top) || isWithin(top, path)) ?? true;
+  const keepsQueue = ({ path }: Queue): boolean =>
+    tops?.some((top) => isWithin(path, top) || isWithin(top, path)) ?? true;
   const keepsApp = (app: App): boolean =>
-    (tops?.some((top) => isWithin(app.queue, top)) ?? true) && (users?.includes(app.user) ?? true) && (wantedTypes?.includes(app.type?.toUpperCase() ?? '') ?? true);
-  const keep = <Row>(part: Part, rows: Row[] | null, test: (row: Row) => boolean): Row[] | null => (parts.includes(part) && rows ? rows.filter(test) : null);
-  return { ...snapshot, queues: keep('queues', snapshot.queues, keepsQueue), apps: keep('apps', snapshot.apps, keepsApp), nodes: keep('nodes', snapshot.nodes, () => true) };
+    (tops?.some((top) => isWithin(app.queue, top)) ?? true) &&
+    (users?.includes(app.user) ?? true) &&
+    (wantedTypes?.includes(app.type?.toUpperCase() ?? '') ?? true);
+  const keep = <Row>(part: Part, rows: Row[] | null, test: (row: Row) => boolean): Row[] | null =>
+    parts.includes(part) && rows ? rows.filter(test) : null;
+  return {
+    ...snapshot,
+    queues: keep('queues', snapshot.queues, keepsQueue),
+    apps: keep('apps', snapshot.apps, keepsApp),
+    nodes: keep('nodes', snapshot.nodes, () => true),
+  };
 }

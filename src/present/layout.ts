@@ -19,8 +19,15 @@ export interface Layout<Row> {
 
 /** A group's heading shortens where its columns are few. */
 const SHORT_GROUPS: Record<string, string[]> = {
-  ALLOCATED: ['ALLOC'], PENDING: ['PEND'], RESERVED: ['RESV'], PREEMPTED: ['PREEMPT', 'PRMT'],
-  'OF GUARANTEE': ['GUAR'], 'RUNNING FOR': ['RUN FOR', 'RUN'], SECONDS: ['SECS'], LIMITS: ['LIM'], MEMORY: ['MEM'],
+  ALLOCATED: ['ALLOC'],
+  PENDING: ['PEND'],
+  RESERVED: ['RESV'],
+  PREEMPTED: ['PREEMPT', 'PRMT'],
+  'OF GUARANTEE': ['GUAR'],
+  'RUNNING FOR': ['RUN FOR', 'RUN'],
+  SECONDS: ['SECS'],
+  LIMITS: ['LIM'],
+  MEMORY: ['MEM'],
 };
 
 function place<Row>(columns: Column<Row>[], widthOf: (column: Column<Row>) => number): Placed<Row>[] {
@@ -41,10 +48,21 @@ function span<Row>(placed: Placed<Row>[]): number {
  * Columns are taken by priority while they fit, and text columns then share what is left.
  * `page` above 0 shows those that the pages before it left out. `natural` is the width that a column's cells need.
  */
-export function layOut<Row>(columns: readonly Column<Row>[], width: number, natural: (column: Column<Row>) => number, page = 0): Layout<Row> {
-  const wanted = new Map(columns.map((column) => [column, Math.min(Math.max(column.width, natural(column)), column.maxWidth ?? column.width)]));
+export function layOut<Row>(
+  columns: readonly Column<Row>[],
+  width: number,
+  natural: (column: Column<Row>) => number,
+  page = 0,
+): Layout<Row> {
+  const wanted = new Map(
+    columns.map((column) => [
+      column,
+      Math.min(Math.max(column.width, natural(column)), column.maxWidth ?? column.width),
+    ]),
+  );
   // A figure is never cut; text can be.
-  const least = (column: Column<Row>): number => (column.align === 'right' ? (wanted.get(column) ?? column.width) : column.width);
+  const least = (column: Column<Row>): number =>
+    column.align === 'right' ? (wanted.get(column) ?? column.width) : column.width;
   const chosen = new Set(columns.filter((column) => column.priority === 0));
   const inOrder = (): Column<Row>[] => columns.filter((column) => chosen.has(column));
   for (const priority of [...new Set(columns.map((column) => column.priority))].sort((a, b) => a - b)) {
@@ -55,17 +73,29 @@ export function layOut<Row>(columns: readonly Column<Row>[], width: number, natu
       const fits = (): boolean => span(place(inOrder(), least)) <= width;
       for (const member of members) chosen.add(member);
       const mayStandApart = span(place(members, least)) > width / 2;
-      for (const member of members.toReversed()) if (!fits() || (!mayStandApart && !members.every((each) => chosen.has(each)))) chosen.delete(member);
+      for (const member of members.toReversed())
+        if (!fits() || (!mayStandApart && !members.every((each) => chosen.has(each)))) chosen.delete(member);
     }
   }
   const rest = columns.filter((column) => !chosen.has(column));
-  if (page > 0 && rest.length > 0 && chosen.size > 1) return layOut(columns.filter((column) => column.priority === 0 || !chosen.has(column)), width, natural, page - 1);
+  if (page > 0 && rest.length > 0 && chosen.size > 1)
+    return layOut(
+      columns.filter((column) => column.priority === 0 || !chosen.has(column)),
+      width,
+      natural,
+      page - 1,
+    );
 
   const placed = place(inOrder(), least);
   const lacking = (each: Placed<Row>): number => (wanted.get(each.column) ?? 0) - each.width;
   let spare = width - span(placed);
   // A column that has a short form is of no more use until it has its whole width.
-  const growing = placed.filter((each) => lacking(each) > 0).sort((a, b) => Number(Boolean(a.column.short)) - Number(Boolean(b.column.short)) || a.column.priority - b.column.priority);
+  const growing = placed
+    .filter((each) => lacking(each) > 0)
+    .sort(
+      (a, b) =>
+        Number(Boolean(a.column.short)) - Number(Boolean(b.column.short)) || a.column.priority - b.column.priority,
+    );
   for (const each of growing) {
     const growth = each.column.short && lacking(each) > spare ? 0 : Math.max(0, Math.min(lacking(each), spare));
     each.width += growth;
@@ -83,17 +113,27 @@ export function headingLines<Row>(placed: Placed<Row>[], sort?: Sort): [string, 
     const isDescending = Boolean(column.format) !== sort?.reversed;
     const mark = isDescending ? '▼' : '▲';
     const title = isSorted && column.align === 'left' ? column.title + mark : column.title;
-    titles += isSorted && column.align === 'right' ? fit(mark + title, gap + width, 'right') : ' '.repeat(gap) + fit(title, width, column.align);
+    titles +=
+      isSorted && column.align === 'right'
+        ? fit(mark + title, gap + width, 'right')
+        : ' '.repeat(gap) + fit(title, width, column.align);
     const { group } = column;
     if (!group || placed[index + 1]?.column.group === group) continue;
     const room = span(placed.filter((each) => each.column.group === group)) - 2;
-    const heading = [group, ...(SHORT_GROUPS[group] ?? [])].find((name) => name.length <= room + 1) ?? group.slice(0, room);
+    const heading =
+      [group, ...(SHORT_GROUPS[group] ?? [])].find((name) => name.length <= room + 1) ?? group.slice(0, room);
     groups = groups.padEnd(cellWidth(titles) - heading.length) + heading;
   }
   return [groups, titles];
 }
 
-export function rowLine<Row>(placed: Placed<Row>[], row: Row, context: Context, paint: (cell: Cell) => string, first?: Cell): string {
+export function rowLine<Row>(
+  placed: Placed<Row>[],
+  row: Row,
+  context: Context,
+  paint: (cell: Cell) => string,
+  first?: Cell,
+): string {
   let line = '';
   for (const { column, width, gap } of placed) {
     const cell = (line === '' && first) || cellOf(column, row, context);

@@ -48,7 +48,9 @@ export function bar(fraction: number, width: number): string {
 /** Scaled to its own peak. Unknown values leave a gap. */
 export function sparkline(values: readonly (number | null)[]): string {
   const peak = values.reduce<number>((most, value) => Math.max(most, value ?? 0), 0);
-  return values.map((value) => (value === null ? ' ' : '▁▂▃▄▅▆▇█'[value > 0 ? Math.ceil((value / peak) * 7) : 0])).join('');
+  return values
+    .map((value) => (value === null ? ' ' : '▁▂▃▄▅▆▇█'[value > 0 ? Math.ceil((value / peak) * 7) : 0]))
+    .join('');
 }
 
 /** Local time, as `14:03:09`. */

@@ -20,7 +20,9 @@ export interface Tree {
 
 export function treeOf(queues: readonly Queue[], { folded, find, sortSiblings }: TreeOptions = {}): Tree {
   const needle = find?.toLowerCase();
-  const found = needle ? new Set(queues.flatMap(({ path }) => (path.toLowerCase().includes(needle) ? lineage(path) : []))) : undefined;
+  const found = needle
+    ? new Set(queues.flatMap(({ path }) => (path.toLowerCase().includes(needle) ? lineage(path) : [])))
+    : undefined;
   const children = groupBy(found ? queues.filter(({ path }) => found.has(path)) : queues, (queue) => queue.parent);
   const rows: Queue[] = [];
   const lastSiblings = new Set<Queue>();

@@ -12,19 +12,24 @@ const KILL_CHECKS = 20;
 const KILL_CHECK_MS = 250;
 
 export function appPath(id: string): string {
-  if (!/^application_\d+_\d+$/.test(id)) throw new Error(`"${id}" is not an application id, such as application_1766664000000_0004`);
+  if (!/^application_\d+_\d+$/.test(id))
+    throw new Error(`"${id}" is not an application id, such as application_1766664000000_0004`);
   return `/apps/${id}`;
 }
 
 function describeFailure(error: unknown, likelyCause: string): string {
   if (error instanceof Standby) return `nothing was changed: the RM ${error.message}`;
-  if (!(error instanceof Refusal)) return `no answer (${messageOf(error)}). It may have taken effect, and was not sent again`;
+  if (!(error instanceof Refusal))
+    return `no answer (${messageOf(error)}). It may have taken effect, and was not sent again`;
   // Up to 3.4 the scheduler's reason is lost on the way.
-  return /UndeclaredThrowable/.test(error.message) ? `the scheduler refused (${error.status}): ${likelyCause}` : `the RM refused: ${error.message}`;
+  return /UndeclaredThrowable/.test(error.message)
+    ? `the scheduler refused (${error.status}): ${likelyCause}`
+    : `the RM refused: ${error.message}`;
 }
 
 export function rmActions(connection: Connection): Actions {
-  const ask = (path: string, body?: unknown): Promise<Fields> => connection.call({ path, body, decoder: { finish: fields } });
+  const ask = (path: string, body?: unknown): Promise<Fields> =>
+    connection.call({ path, body, decoder: { finish: fields } });
   const put = (path: string, body: unknown, likelyCause: string): Promise<Fields> =>
     ask(path, body).catch((error) => {
       throw new Error(describeFailure(error, likelyCause));
@@ -32,7 +37,9 @@ export function rmActions(connection: Connection): Actions {
   return {
     async kill(id) {
       const path = `${appPath(id)}/state`;
-      let state = keyword((await put(path, { state: 'KILLED', diagnostics: 'Killed from yarn-top' }, 'it gave no reason')).state);
+      let state = keyword(
+        (await put(path, { state: 'KILLED', diagnostics: 'Killed from yarn-top' }, 'it gave no reason')).state,
+      );
       for (let check = 0; check < KILL_CHECKS && state && !FINAL_STATES.includes(state); check++) {
         await sleep(KILL_CHECK_MS);
         state = keyword((await ask(path).catch(() => fields(null))).state);
@@ -44,10 +51,14 @@ export function rmActions(connection: Connection): Actions {
     async move(id, queue) {
       const cause = 'the target may be unknown, not a leaf or at its maximum, and FIFO moves nothing';
       const now = text((await put(`${appPath(id)}/queue`, { queue }, cause)).queue) ?? 'an unknown queue';
-      return now === queue || now.endsWith(`.${queue}`) || queue.endsWith(`.${now}`) ? `${id} is now in ${now}` : `${id} was not moved: it is in ${now}`;
+      return now === queue || now.endsWith(`.${queue}`) || queue.endsWith(`.${now}`)
+        ? `${id} is now in ${now}`
+        : `${id} was not moved: it is in ${now}`;
     },
     async setPriority(id, priority) {
-      const now = toFigure((await put(`${appPath(id)}/priority`, { priority }, 'only Capacity has app priorities')).priority);
+      const now = toFigure(
+        (await put(`${appPath(id)}/priority`, { priority }, 'only Capacity has app priorities')).priority,
+      );
       if (now === priority) return `${id} now has priority ${now}`;
       return `${id} has priority ${now}, not ${priority}: only Capacity has priorities, up to yarn.cluster.max-application-priority`;
     },

@@ -19,12 +19,18 @@ export function parseAddress(given: string): Address {
   const pasted = given.trim();
   const hasScheme = /^[a-z][a-z\d+.-]*:\/\//i.test(pasted);
   if (/^[^/?#]*@/.test(pasted.replace(/^[^/]*\/\//, ''))) {
-    throw new UsageError('an address may not hold a user or password, which others could see; set YARN_TOP_BASIC or YARN_TOP_BASIC_FILE');
+    throw new UsageError(
+      'an address may not hold a user or password, which others could see; set YARN_TOP_BASIC or YARN_TOP_BASIC_FILE',
+    );
   }
-  const text = hasScheme ? pasted : `${/^[^/]*:(8090|8091|8443|443)(\/|$)/.test(pasted) ? 'https' : 'http'}://${pasted}`;
+  const text = hasScheme
+    ? pasted
+    : `${/^[^/]*:(8090|8091|8443|443)(\/|$)/.test(pasted) ? 'https' : 'http'}://${pasted}`;
   const url = URL.canParse(text) ? new URL(text) : undefined;
   if (!url || (url.protocol !== 'http:' && url.protocol !== 'https:')) {
-    throw new UsageError(`"${pasted.replace(/[?#].*/, '')}" is not an RM's address; write HOST:PORT or http(s)://HOST:PORT`);
+    throw new UsageError(
+      `"${pasted.replace(/[?#].*/, '')}" is not an RM's address; write HOST:PORT or http(s)://HOST:PORT`,
+    );
   }
   if (!hasScheme && !/^[^/]*:\d+(\/|$)/.test(pasted)) url.port = '8088';
 
@@ -33,12 +39,20 @@ export function parseAddress(given: string): Address {
   const below = url.pathname.slice(topology.length).replace(RM_PAGE, '').replace(/\/+$/, '');
   const name = url.origin + topology + (topology && !below ? '/yarn' : below);
   const isApiOnly = below.endsWith('/resourcemanager') && !url.pathname.includes('/resourcemanager/ws/');
-  return { origin: url.origin, name, restBase: name + (isApiOnly ? '/v1/cluster' : '/ws/v1/cluster'), webBase: isApiOnly ? null : name };
+  return {
+    origin: url.origin,
+    name,
+    restBase: name + (isApiOnly ? '/v1/cluster' : '/ws/v1/cluster'),
+    webBase: isApiOnly ? null : name,
+  };
 }
 
 /** A pasted URL's query may hold commas of its own, so it ends the list unless another URL follows. */
 export function parseAddresses(list: string): Address[] {
-  const given = list.replace(/[?#].*?(?=,https?:\/\/|$)/g, '').split(',').filter((part) => part.trim() !== '');
+  const given = list
+    .replace(/[?#].*?(?=,https?:\/\/|$)/g, '')
+    .split(',')
+    .filter((part) => part.trim() !== '');
   if (given.length === 0) throw new UsageError('the source is empty; give HOST:PORT, a file or a folder');
   return given.map(parseAddress);
 }

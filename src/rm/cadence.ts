@@ -10,7 +10,9 @@ const LONGEST_BACKOFF_MS = 30_000;
 
 /** Doubles with each failure. The jitter keeps many monitors from returning to a recovering RM together. */
 export function backoffMs(delayMs: number, failures: number): number {
-  return Math.max(delayMs, Math.min(LONGEST_BACKOFF_MS / 2, delayMs * 2 ** (failures - 1))) * (0.75 + Math.random() / 2);
+  return (
+    Math.max(delayMs, Math.min(LONGEST_BACKOFF_MS / 2, delayMs * 2 ** (failures - 1))) * (0.75 + Math.random() / 2)
+  );
 }
 
 interface Track {
@@ -44,7 +46,9 @@ export class Cadence {
 
   dueAt(endpoint: Endpoint, delayMs: number): number {
     const record = this.#records.get(endpoint);
-    return record ? Math.max(record.retryAt, record.askedAt + this.#intervalMs(endpoint, delayMs)) : Number.NEGATIVE_INFINITY;
+    return record
+      ? Math.max(record.retryAt, record.askedAt + this.#intervalMs(endpoint, delayMs))
+      : Number.NEGATIVE_INFINITY;
   }
 
   /** The median of its latest requests, so that one slow answer does not make the screen stale for a minute. */

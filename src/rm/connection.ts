@@ -51,7 +51,9 @@ export class Connection {
       return active;
     } catch (error) {
       const asked = known ? [known, ...others] : others;
-      const reasons = (error as AggregateError).errors.map((reason, index) => `${asked[index]?.name}: ${messageOf(reason)}`);
+      const reasons = (error as AggregateError).errors.map(
+        (reason, index) => `${asked[index]?.name}: ${messageOf(reason)}`,
+      );
       throw new Unreachable(reasons.length > 1 ? `no active RM. ${reasons.join('. ')}` : reasons.join());
     } finally {
       search.abort();
@@ -73,11 +75,13 @@ export class Connection {
       return await this.#identify(address, signal);
     } catch (error) {
       if (!(error instanceof Standby && error.location)) throw error;
-      if (redirects === MAX_REDIRECTS) throw new Unreachable(`more than ${MAX_REDIRECTS} redirects, and no active RM among them`);
+      if (redirects === MAX_REDIRECTS)
+        throw new Unreachable(`more than ${MAX_REDIRECTS} redirects, and no active RM among them`);
       const target = parseAddress(error.location);
       // One that is configured has a probe of its own.
       if (this.addresses.some(({ name }) => name === target.name && name !== address.name)) throw error;
-      if (address.origin.startsWith('https:') && target.origin.startsWith('http:')) throw new Unreachable(`${error.message}, without TLS; name it if you trust it`);
+      if (address.origin.startsWith('https:') && target.origin.startsWith('http:'))
+        throw new Unreachable(`${error.message}, without TLS; name it if you trust it`);
       return this.#probe(target, signal, redirects + 1).catch((next) => {
         throw redirects > 0 ? next : new Unreachable(`${error.message}: ${messageOf(next)}`);
       });
@@ -86,14 +90,17 @@ export class Connection {
 
   /** A standby's JMX is all zeros and looks like an idle cluster's, so REST must first vouch for the host. */
   async #identify(address: Address, signal: AbortSignal): Promise<Active> {
-    const askMetrics = (): Promise<unknown> => this.client.call(address, { path: '/metrics', decoder: summaryDecoder, signal });
-    const identity = await this.client.call(address, { path: '/info', decoder: infoDecoder, signal }).catch(async (error) => {
-      if (error instanceof Unreachable || (error instanceof Refusal && error.status === 401)) throw error;
-      await askMetrics().catch((second) => {
-        throw second instanceof Standby ? second : error;
+    const askMetrics = (): Promise<unknown> =>
+      this.client.call(address, { path: '/metrics', decoder: summaryDecoder, signal });
+    const identity = await this.client
+      .call(address, { path: '/info', decoder: infoDecoder, signal })
+      .catch(async (error) => {
+        if (error instanceof Unreachable || (error instanceof Refusal && error.status === 401)) throw error;
+        await askMetrics().catch((second) => {
+          throw second instanceof Standby ? second : error;
+        });
+        return messageOf(error);
       });
-      return messageOf(error);
-    });
     if (typeof identity === 'string') return { address, infoProblem: identity };
     const { haState, ...info } = identity;
     if (haState === 'ACTIVE') return { address, info };

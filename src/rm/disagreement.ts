@@ -28,14 +28,24 @@ export class Disagreements {
       const rest = load[DEFAULT_PARTITION]?.allocated.memoryMB;
       if (jmx == null || rest == null || jmx === rest) continue;
       const before = this.#mismatches.get(path);
-      mismatches.set(path, { jmx, rest, jmxSince: before?.jmx === jmx ? before.jmxSince : now, restSince: before?.rest === rest ? before.restSince : now });
+      mismatches.set(path, {
+        jmx,
+        rest,
+        jmxSince: before?.jmx === jmx ? before.jmxSince : now,
+        restSince: before?.rest === rest ? before.restSince : now,
+      });
     }
     this.#mismatches = mismatches;
     this.problems = [...mismatches]
       .flatMap(([path, { jmx, rest, jmxSince, restSince }]) => {
         const span = now - Math.min(jmxSince, restSince);
         const sides = `JMX has ${formatExactMemory(jmx)} allocated and REST ${formatExactMemory(rest)}`;
-        return span > EXPLAINED_MS ? { part: 'jmx', message: `JMX and REST disagree on ${path} for ${formatDuration(span)}, longer than the cache explains: ${sides}` } : [];
+        return span > EXPLAINED_MS
+          ? {
+              part: 'jmx',
+              message: `JMX and REST disagree on ${path} for ${formatDuration(span)}, longer than the cache explains: ${sides}`,
+            }
+          : [];
       })
       .slice(-MOST_NAMED);
   }

@@ -25,7 +25,10 @@ async function examineHost({ client }: Connection, address: Address, settings: H
   const { proxy } = await client.transport.route(address.origin);
   const reached = ok('reachability', `${address.name} answers${proxy ? ` through the proxy ${proxy.host}` : ''}`);
   let tls = note('TLS', 'not in use');
-  if (address.origin.startsWith('https:')) tls = settings.insecure ? note('TLS', 'the certificate is not verified (--insecure)') : ok('TLS', 'the certificate is verified');
+  if (address.origin.startsWith('https:'))
+    tls = settings.insecure
+      ? note('TLS', 'the certificate is not verified (--insecure)')
+      : ok('TLS', 'the certificate is verified');
   const passed = (): Finding[] => [reached, tls, ok('authentication', client.authenticator.describe(address.origin))];
   try {
     const { haState, version } = await client.call(address, { path: INFO.path, decoder: infoDecoder });
@@ -33,8 +36,15 @@ async function examineHost({ client }: Connection, address: Address, settings: H
   } catch (error) {
     const message = messageOf(error);
     if (error instanceof Standby) return [...passed(), ok('HA state', message)];
-    if (error instanceof Unreachable) return /certificate|speak TLS/.test(message) ? [reached, fail('TLS', message)] : [fail('reachability', `${address.name}: ${message}`)];
-    return [reached, tls, fail(error instanceof Refusal && [401, 403].includes(error.status) ? 'authentication' : 'HA state', message)];
+    if (error instanceof Unreachable)
+      return /certificate|speak TLS/.test(message)
+        ? [reached, fail('TLS', message)]
+        : [fail('reachability', `${address.name}: ${message}`)];
+    return [
+      reached,
+      tls,
+      fail(error instanceof Refusal && [401, 403].includes(error.status) ? 'authentication' : 'HA state', message),
+    ];
   }
 }
 
@@ -52,12 +62,24 @@ async function saving<Result>(file: string, read: (tap: (chunk: Buffer) => void)
   }
 }
 
-async function examineEndpoint(connection: Connection, endpoint: Endpoint, readings: Readings, folder?: string): Promise<Finding> {
+async function examineEndpoint(
+  connection: Connection,
+  endpoint: Endpoint,
+  readings: Readings,
+  folder?: string,
+): Promise<Finding> {
   const started = performance.now();
   let bytes = 0;
   const read = (tap?: (chunk: Buffer) => void): Promise<Readings> => {
     const ask = (path: string): Promise<Readings> =>
-      connection.call({ path, decoder: endpoint.decoder(false), tap: (chunk) => { bytes += chunk.length; tap?.(chunk); } });
+      connection.call({
+        path,
+        decoder: endpoint.decoder(false),
+        tap: (chunk) => {
+          bytes += chunk.length;
+          tap?.(chunk);
+        },
+      });
     return ask(endpoint.path).catch((error) => {
       if (error instanceof Refusal && error.status === 400) return ask(endpoint.path.replace(SLIM_APPS_QUERY, ''));
       throw error;
@@ -65,10 +87,15 @@ async function examineEndpoint(connection: Connection, endpoint: Endpoint, readi
   };
   try {
     Object.assign(readings, await (folder ? saving(join(folder, `${endpoint.name}.json`), read) : read()));
-    return ok(`/${endpoint.name}`, `${Math.ceil(bytes / 1024).toLocaleString('en')} KB in ${Math.ceil(performance.now() - started)} ms`);
+    return ok(
+      `/${endpoint.name}`,
+      `${Math.ceil(bytes / 1024).toLocaleString('en')} KB in ${Math.ceil(performance.now() - started)} ms`,
+    );
   } catch (error) {
     const isAdminOnly = endpoint.name === 'jmx' && error instanceof Refusal && error.status === 403;
-    const remedy = isAdminOnly ? ' Join yarn.admin.acl, or set hadoop.security.instrumentation.requires.admin to false.' : '';
+    const remedy = isAdminOnly
+      ? ' Join yarn.admin.acl, or set hadoop.security.instrumentation.requires.admin to false.'
+      : '';
     return fail(`/${endpoint.name}`, `${messageOf(error)}. Missing: ${endpoint.supplies}.${remedy}`);
   }
 }
@@ -78,20 +105,36 @@ function gaps({ scheduler, gauges, apps }: Readings): Finding[] {
   const isCapacity = scheduler?.kind === 'capacity';
   const labels = Object.keys(scheduler?.queues[0]?.load ?? {}).length - 1;
   const missing = [
-    isCapacity && gauges && !gauges.users && 'per-user metrics, so users are summed from apps; yarn.scheduler.capacity.user-metrics.enable supplies them',
-    isCapacity && scheduler.queues[0]?.limits.maxRunningApps === null && 'parallel-app limits, which Hadoop reports from 3.4',
-    labels > 0 && gauges && Object.keys(gauges.totals).length <= 1 && 'container counts under node labels, which need partition beans (Hadoop 2.10.1, 3.3)',
-    scheduler?.kind === 'fair' && 'the size and work of preempted containers, which the Fair scheduler does not measure',
-    hidden > 0 && `the figures of ${plural(hidden, 'app')} that ACLs hide; yarn.admin.acl or the queue's administer ACL shows them`,
+    isCapacity &&
+      gauges &&
+      !gauges.users &&
+      'per-user metrics, so users are summed from apps; yarn.scheduler.capacity.user-metrics.enable supplies them',
+    isCapacity &&
+      scheduler.queues[0]?.limits.maxRunningApps === null &&
+      'parallel-app limits, which Hadoop reports from 3.4',
+    labels > 0 &&
+      gauges &&
+      Object.keys(gauges.totals).length <= 1 &&
+      'container counts under node labels, which need partition beans (Hadoop 2.10.1, 3.3)',
+    scheduler?.kind === 'fair' &&
+      'the size and work of preempted containers, which the Fair scheduler does not measure',
+    hidden > 0 &&
+      `the figures of ${plural(hidden, 'app')} that ACLs hide; yarn.admin.acl or the queue's administer ACL shows them`,
   ];
   return missing.flatMap((message) => (message ? note('missing', message) : []));
 }
 
 /** Reports each finding as it is made. Resolves to whether the monitor would have queue figures. */
-export async function examine(addresses: readonly Address[], settings: HttpSettings, report: (finding: Finding) => void, folder?: string): Promise<boolean> {
+export async function examine(
+  addresses: readonly Address[],
+  settings: HttpSettings,
+  report: (finding: Finding) => void,
+  folder?: string,
+): Promise<boolean> {
   const connection = new Connection(addresses, settings);
   try {
-    for (const host of addresses.map((address) => examineHost(connection, address, settings))) (await host).forEach(report);
+    for (const host of addresses.map((address) => examineHost(connection, address, settings)))
+      (await host).forEach(report);
     const active = await connection.findActive().catch((error) => report(fail('active RM', messageOf(error))));
     if (!active) return false;
     report(ok('active RM', active.address.name));

@@ -39,7 +39,10 @@ function into<Result>(decoder: Decoder<Result>, place: (result: Result) => Readi
 }
 
 export const INFO: Endpoint = {
-  name: 'info', path: '/info', envelope: 'clusterInfo', reading: 'info',
+  name: 'info',
+  path: '/info',
+  envelope: 'clusterInfo',
+  reading: 'info',
   supplies: 'the version and uptime',
   decoder: () => into(infoDecoder, (info) => ({ info })),
 };
@@ -47,27 +50,49 @@ export const INFO: Endpoint = {
 /** In the order in which they are asked for. */
 export const ENDPOINTS: readonly Endpoint[] = [
   {
-    name: 'jmx', path: ALL_BEANS_PATH, envelope: 'beans', reading: 'gauges', part: 'queues',
+    name: 'jmx',
+    path: ALL_BEANS_PATH,
+    envelope: 'beans',
+    reading: 'gauges',
+    part: 'queues',
     supplies: 'preemption counters, runtime buckets and lifetime app counts',
     decoder: (raw) => into(jmxDecoder(raw), (gauges) => ({ gauges })),
   },
   {
-    name: 'metrics', path: '/metrics', envelope: 'clusterMetrics', reading: 'summary',
+    name: 'metrics',
+    path: '/metrics',
+    envelope: 'clusterMetrics',
+    reading: 'summary',
     supplies: 'the counts of nodes that have left',
     decoder: () => into(summaryDecoder, (summary) => ({ summary })),
   },
   {
-    name: 'scheduler', path: '/scheduler', envelope: 'scheduler', reading: 'scheduler', part: 'queues',
+    name: 'scheduler',
+    path: '/scheduler',
+    envelope: 'scheduler',
+    reading: 'scheduler',
+    part: 'queues',
     supplies: 'queue limits and states, and the explanations that rest on them',
     decoder: () => into(schedulerDecoder, (scheduler) => ({ scheduler })),
   },
   {
-    name: 'apps', path: `/apps?states=${LIVE_STATES.join(',')}${SLIM_APPS_QUERY}`, envelope: 'apps', reading: 'apps', part: 'apps',
+    name: 'apps',
+    path: `/apps?states=${LIVE_STATES.join(',')}${SLIM_APPS_QUERY}`,
+    envelope: 'apps',
+    reading: 'apps',
+    part: 'apps',
     supplies: 'the apps view and every explanation',
-    decoder: (raw) => into(appsDecoder(raw), (apps) => ({ apps: apps.filter((app) => !isFinished(app)).sort((a, b) => compareAppIds(a.id, b.id)) })),
+    decoder: (raw) =>
+      into(appsDecoder(raw), (apps) => ({
+        apps: apps.filter((app) => !isFinished(app)).sort((a, b) => compareAppIds(a.id, b.id)),
+      })),
   },
   {
-    name: 'nodes', path: '/nodes', envelope: 'nodes', reading: 'nodes', part: 'nodes',
+    name: 'nodes',
+    path: '/nodes',
+    envelope: 'nodes',
+    reading: 'nodes',
+    part: 'nodes',
     supplies: 'the nodes view, free gaps, and the explanations that rest on them',
     decoder: () => into(nodesDecoder, (nodes) => ({ nodes })),
   },
@@ -79,5 +104,10 @@ export function endpointsFor(parts: readonly Part[]): Endpoint[] {
 
 /** Without JMX, the gauges are the scheduler's. */
 export function asOfReadings(timeOf: (name: EndpointName) => string | null): AsOf {
-  return { gauges: timeOf('jmx') ?? timeOf('scheduler'), limits: timeOf('scheduler'), apps: timeOf('apps'), nodes: timeOf('nodes') };
+  return {
+    gauges: timeOf('jmx') ?? timeOf('scheduler'),
+    limits: timeOf('scheduler'),
+    apps: timeOf('apps'),
+    nodes: timeOf('nodes'),
+  };
 }

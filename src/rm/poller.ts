@@ -81,7 +81,8 @@ export class Poller implements Polling {
         emit();
         const retryAt = performance.now() + backoffMs(this.#delayMs, failures);
         const nextRound = (): number => (failures > 0 ? retryAt : Math.max(started + this.#delayMs, this.#nextDue()));
-        while (isRunning && !this.#isHurried && nextRound() > performance.now()) await this.#pause(nextRound() - performance.now());
+        while (isRunning && !this.#isHurried && nextRound() > performance.now())
+          await this.#pause(nextRound() - performance.now());
       }
     };
     void loop();
@@ -93,7 +94,11 @@ export class Poller implements Polling {
 
   /** The cheap endpoints ride along with the others, and start no round of their own. */
   #nextDue(): number {
-    return Math.min(...this.#options.endpoints.filter(({ part }) => part).map((endpoint) => this.#cadence.dueAt(endpoint, this.#delayMs)));
+    return Math.min(
+      ...this.#options.endpoints
+        .filter(({ part }) => part)
+        .map((endpoint) => this.#cadence.dueAt(endpoint, this.#delayMs)),
+    );
   }
 
   #pause(milliseconds: number): Promise<void> {
@@ -118,7 +123,9 @@ export class Poller implements Polling {
     const started = performance.now();
     const isNew = await this.#reader.connect();
     if (isNew) this.#cadence.hurry();
-    const due = this.#options.endpoints.filter((endpoint) => this.#cadence.dueAt(endpoint, this.#delayMs) <= started + EARLY_MS);
+    const due = this.#options.endpoints.filter(
+      (endpoint) => this.#cadence.dueAt(endpoint, this.#delayMs) <= started + EARLY_MS,
+    );
     let emittedAt = started;
     const ask = async (endpoint: Endpoint): Promise<void> => {
       let openMs = 0;

@@ -8,7 +8,14 @@ import type { Connection } from './connection.js';
 import { switchDecoder } from './decode/cluster.js';
 import { labelsDecoder } from './decode/jmx.js';
 import { Disagreements } from './disagreement.js';
-import { asOfReadings, type Endpoint, type EndpointName, PARTITION_BEANS_PATH, PLAIN_BEANS_PATH, SLIM_APPS_QUERY } from './endpoints.js';
+import {
+  asOfReadings,
+  type Endpoint,
+  type EndpointName,
+  PARTITION_BEANS_PATH,
+  PLAIN_BEANS_PATH,
+  SLIM_APPS_QUERY,
+} from './endpoints.js';
 import { Refusal, Standby, Unreachable } from './http/faults.js';
 import type { Meter } from './http/transport.js';
 
@@ -104,7 +111,12 @@ export class Reader {
       ...[...this.#failures].map(([part, message]) => ({ part, message })),
       ...(this.#readings.gauges && this.#readings.scheduler ? this.#disagreements.problems : []),
     ];
-    const source = { kind: 'rm' as const, name: this.#connection.name, ...(stale && { stale }), ...(this.#options.insecure && { insecure: true }) };
+    const source = {
+      kind: 'rm' as const,
+      name: this.#connection.name,
+      ...(stale && { stale }),
+      ...(this.#options.insecure && { insecure: true }),
+    };
     return this.#assemble(this.#readings, { time: isoTime(Date.now()), asOf: asOfReadings(timeOf), source, problems });
   }
 
@@ -139,7 +151,9 @@ export class Reader {
     if (scheduler?.kind === 'fair' && before.preemption === undefined) {
       const call = { path: '/conf?name=yarn.scheduler.fair.preemption', decoder: switchDecoder };
       // Unset means off.
-      before.preemption = await this.#connection.call(call).catch((error) => (error instanceof Refusal && /not found/.test(error.message) ? false : null));
+      before.preemption = await this.#connection
+        .call(call)
+        .catch((error) => (error instanceof Refusal && /not found/.test(error.message) ? false : null));
     }
   }
 }

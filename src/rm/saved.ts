@@ -1,10 +1,10 @@
 /** Saved answers, as a folder or a single file. They go through the same decoders as a live RM's. */
 import { createReadStream, existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { isFinished } from '../model/app.js';
+import { type App, isFinished } from '../model/app.js';
 import { assembler, withFullQueuePaths } from '../model/assemble.js';
-import { asError, messageOf } from '../model/errors.js';
-import { Feed } from '../model/feed.js';
+import { messageOf } from '../model/errors.js';
+import { staticSource } from '../model/feed.js';
 import type { Readings } from '../model/readings.js';
 import type { Problem, Snapshot } from '../model/snapshot.js';
 import type { Part, Source } from '../model/source.js';
@@ -41,7 +41,8 @@ export function answersIn(folder: string): SavedFiles {
 }
 
 async function decodeFile<Result>(file: string, decoder: Decoder<Result>): Promise<Result> {
-  if (statSync(file).size > MAX_ANSWER_MB * 2 ** 20) throw new Error(`the answer is larger than the limit of ${MAX_ANSWER_MB} MB`);
+  if (statSync(file).size > MAX_ANSWER_MB * 2 ** 20)
+    throw new Error(`the answer is larger than the limit of ${MAX_ANSWER_MB} MB`);
   return decodeStream(createReadStream(file), decoder);
 }
 
@@ -66,23 +67,21 @@ async function readSaved(name: string, files: SavedFiles, { raw, parts }: SavedO
     }
   }
   const time = [...savedAt.values()].sort().at(-1);
-  const queueFault = readings.scheduler || readings.gauges ? undefined : (damaged.get('scheduler') ?? damaged.get('jmx'));
-  if (!time || queueFault) throw new Error(queueFault ?? [...damaged.values()][0] ?? `${name} holds no answer for ${parts.join(', ')}`);
+  const queueFault =
+    readings.scheduler || readings.gauges ? undefined : (damaged.get('scheduler') ?? damaged.get('jmx'));
+  if (!time || queueFault)
+    throw new Error(queueFault ?? [...damaged.values()][0] ?? `${name} holds no answer for ${parts.join(', ')}`);
   const asOf = asOfReadings((endpoint) => savedAt.get(endpoint) ?? null);
   return assembler({ raw })(readings, { time, asOf, source: { kind: 'files', name }, problems });
 }
 
 export function savedSource(name: string, files: SavedFiles, options: SavedOptions): Source {
-  let snapshot: Promise<Snapshot> | undefined;
-  const read = (): Promise<Snapshot> => {
-    snapshot ??= readSaved(name, files, options);
-    return snapshot;
-  };
-  const feed: Feed = new Feed(() => {
-    read().then((only) => feed.publish(only)).then(() => feed.end(), (error) => feed.end(asError(error)));
-    return undefined;
-  });
+  const source = staticSource(() => readSaved(name, files, options));
   const { apps } = files;
-  const finishedApps = apps && (async () => withFullQueuePaths((await decodeFile(apps, appsDecoder(options.raw))).filter(isFinished), (await read()).queues ?? []));
-  return { subscribe: feed.subscribe, read, close: feed.close, finishedApps: finishedApps || undefined };
+  if (!apps) return source;
+  const finishedApps = async (): Promise<App[]> => {
+    const all = await decodeFile(apps, appsDecoder(options.raw));
+    return withFullQueuePaths(all.filter(isFinished), (await source.read()).queues ?? []);
+  };
+  return { ...source, finishedApps };
 }

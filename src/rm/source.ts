@@ -27,8 +27,15 @@ const RECENTLY_MS = 24 * 3_600_000;
 function checkUseful(snapshot: Snapshot, parts: readonly Part[]): void {
   const needed: readonly Part[] = parts.includes('queues') ? ['queues'] : parts;
   if (needed.some((part) => snapshot[part] !== null)) return;
-  const reasons = snapshot.problems.filter(({ part }) => endpointsFor(needed).some((endpoint) => endpoint.part && endpoint.name === part));
-  throw new Error(`${snapshot.source.name} gave no ${needed.join(' or ')}. ${reasons.map(({ part, message }) => `${part}: ${message}`).reverse().join('. ')}`);
+  const reasons = snapshot.problems.filter(({ part }) =>
+    endpointsFor(needed).some((endpoint) => endpoint.part && endpoint.name === part),
+  );
+  throw new Error(
+    `${snapshot.source.name} gave no ${needed.join(' or ')}. ${reasons
+      .map(({ part, message }) => `${part}: ${message}`)
+      .reverse()
+      .join('. ')}`,
+  );
 }
 
 export function rmSource(addresses: readonly Address[], options: RmOptions): Source {
@@ -41,7 +48,10 @@ export function rmSource(addresses: readonly Address[], options: RmOptions): Sou
   // Before 3.3 Capacity knows a leaf by its short name only. No field tells, and a write is never tried twice.
   const move = (id: string, queue: string): Promise<string> => {
     const { scheduler, cluster } = reader.snapshot();
-    return actions.move(id, scheduler === 'capacity' && /^(2\.|3\.[0-2]\.)/.test(cluster.version ?? '') ? shortName(queue) : queue);
+    return actions.move(
+      id,
+      scheduler === 'capacity' && /^(2\.|3\.[0-2]\.)/.test(cluster.version ?? '') ? shortName(queue) : queue,
+    );
   };
   return {
     subscribe: feed.subscribe,
@@ -54,12 +64,16 @@ export function rmSource(addresses: readonly Address[], options: RmOptions): Sou
     },
     async appDetail(id) {
       const app = await connection.call({ path: appPath(id), decoder: appDecoder(options.raw) });
-      const attempts = await connection.call({ path: `${appPath(id)}/appattempts`, decoder: attemptsDecoder }).catch(() => null);
+      const attempts = await connection
+        .call({ path: `${appPath(id)}/appattempts`, decoder: attemptsDecoder })
+        .catch(() => null);
       return { app: resolved([app])[0] ?? app, attempts };
     },
     async finishedApps() {
       const path = `/apps?states=${FINAL_STATES.join(',')}&finishedTimeBegin=${Date.now() - RECENTLY_MS}`;
-      return resolved(await connection.call({ path, decoder: appsDecoder(options.raw) })).filter((app) => FINAL_STATES.includes(app.state));
+      return resolved(await connection.call({ path, decoder: appsDecoder(options.raw) })).filter((app) =>
+        FINAL_STATES.includes(app.state),
+      );
     },
     close() {
       feed.close();

@@ -13,7 +13,11 @@ export class Heartbeats {
   /** Where the next round begins. Real nodes beat in turn, so that no node is always first. */
   #cursor = 0;
 
-  constructor(context: PolicyContext, readonly policy: Policy, agenda: Agenda) {
+  constructor(
+    context: PolicyContext,
+    readonly policy: Policy,
+    agenda: Agenda,
+  ) {
     this.#context = context;
     this.#agenda = agenda;
   }
@@ -58,7 +62,8 @@ export class Heartbeats {
       const node = nodes[(start + turn) % nodes.length] as SimNode;
       if (node.reservation) hasChanged = this.#fulfil(node) || hasChanged;
       else if (node.free[0] < minimum[0] || root.blockedInRound === round) continue;
-      else if (spurned && fits(node.free, spurned.free, compared) && fits(node.total, spurned.total, compared)) continue;
+      else if (spurned && fits(node.free, spurned.free, compared) && fits(node.total, spurned.total, compared))
+        continue;
       else if (this.policy.offer(node, round)) {
         hasChanged = true;
         spurned = undefined;

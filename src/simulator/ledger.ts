@@ -1,5 +1,13 @@
 import { resourceSeconds } from '../engine/app-metrics.js';
-import { byPriorityThenAge, type Container, nextRequest, type Request, type SimApp, type SimNode, type SimQueue } from './state.js';
+import {
+  byPriorityThenAge,
+  type Container,
+  nextRequest,
+  type Request,
+  type SimApp,
+  type SimNode,
+  type SimQueue,
+} from './state.js';
 import { addTo, type Vector } from './vector.js';
 
 export interface LedgerHooks {
@@ -44,7 +52,14 @@ export class Ledger {
     const request = nextRequest(app) as Request;
     const { shape, isMaster } = request;
     if (--request.outstanding === 0) app.requests.pop();
-    const container: Container = { app, node, request, resources: shape.resources, grantedAt: this.#hooks.now(), isMaster };
+    const container: Container = {
+      app,
+      node,
+      request,
+      resources: shape.resources,
+      grantedAt: this.#hooks.now(),
+      isMaster,
+    };
     node.containers.add(container);
     addTo(node.free, shape.vector, -1);
     this.#addUse(app, shape.vector, 1);
@@ -60,7 +75,11 @@ export class Ledger {
   }
 
   release(container: Container, preempted = false): void {
-    const { app, node, request: { shape } } = container;
+    const {
+      app,
+      node,
+      request: { shape },
+    } = container;
     node.containers.delete(container);
     addTo(node.free, shape.vector);
     this.#addUse(app, shape.vector, -1);
@@ -69,7 +88,11 @@ export class Ledger {
   }
 
   preempt(container: Container): void {
-    const { app: { counters }, request: { shape }, grantedAt } = container;
+    const {
+      app: { counters },
+      request: { shape },
+      grantedAt,
+    } = container;
     const lifetimeMs = this.#hooks.now() - grantedAt;
     this.release(container, true);
     counters.preemptContainer();

@@ -25,7 +25,13 @@ interface Progress {
 export class Masters {
   readonly #progress = new Map<SimApp, Progress>();
 
-  constructor(private readonly agenda: Agenda, private readonly ledger: Ledger, private readonly shapes: Shapes, private readonly heartbeatMs: number, private readonly hooks: MasterHooks) {}
+  constructor(
+    private readonly agenda: Agenda,
+    private readonly ledger: Ledger,
+    private readonly shapes: Shapes,
+    private readonly heartbeatMs: number,
+    private readonly hooks: MasterHooks,
+  ) {}
 
   /** From 0 to 100. */
   percentDone(app: SimApp): number {
@@ -44,7 +50,8 @@ export class Masters {
     const { app, request } = container;
     const { now } = this.agenda;
     if (!request.isMaster) {
-      if (request.durationMs < Number.POSITIVE_INFINITY) this.agenda.plan(now + request.durationMs, () => this.#endTask(container));
+      if (request.durationMs < Number.POSITIVE_INFINITY)
+        this.agenda.plan(now + request.durationMs, () => this.#endTask(container));
       return;
     }
     app.masterContainer = container;
@@ -68,7 +75,12 @@ export class Masters {
     // The attempt dies with its master, and the next one does the running tasks again.
     const running = [...app.metrics.live];
     for (const container of running) this.ledger.release(container);
-    this.#progress.get(app)?.parked.push(...this.ledger.withdraw(app), ...running.map((container) => ({ ...container.request, outstanding: 1 })));
+    this.#progress
+      .get(app)
+      ?.parked.push(
+        ...this.ledger.withdraw(app),
+        ...running.map((container) => ({ ...container.request, outstanding: 1 })),
+      );
     this.#endAttempt(app);
     this.#beginAttempt(app);
   }
@@ -76,7 +88,13 @@ export class Masters {
   #beginAttempt(app: SimApp): void {
     app.attemptAt = this.agenda.now;
     app.counters.submitAppAttempt(app.job.user);
-    this.ledger.ask(app, { shape: app.master, outstanding: 1, durationMs: Number.POSITIVE_INFINITY, priority: 0, isMaster: true });
+    this.ledger.ask(app, {
+      shape: app.master,
+      outstanding: 1,
+      durationMs: Number.POSITIVE_INFINITY,
+      priority: 0,
+      isMaster: true,
+    });
     this.hooks.changed(app);
   }
 

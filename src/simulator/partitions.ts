@@ -6,7 +6,11 @@ import type { Partition, SimNode, SimQueue } from './state.js';
 import { addTo, type Dimensions, vectorOf } from './vector.js';
 
 /** An empty cluster: for each node label, its nodes and its own copy of the queue tree. */
-export function buildPartitions({ config, nodes }: Scenario, dimensions: Dimensions, engineOptions: EngineOptions): Map<string, Partition> {
+export function buildPartitions(
+  { config, nodes }: Scenario,
+  dimensions: Dimensions,
+  engineOptions: EngineOptions,
+): Map<string, Partition> {
   const zero = (): ReturnType<typeof vectorOf> => vectorOf(dimensions, () => 0);
   const byLabel = groupBy(nodes, (node) => node.partition);
   const configured = allQueues(config.root).flatMap((spec) => Object.keys(spec.minimum));
@@ -16,16 +20,33 @@ export function buildPartitions({ config, nodes }: Scenario, dimensions: Dimensi
       const total = vectorOf(dimensions, (resource) => spec.size[resource] ?? 0);
       return { spec, total, free: [...total], containers: new Set(), reservation: undefined };
     });
-    const partition: Partition = { name, nodes: members, total: zero(), queues: new Map(), engine: new Registry(engineOptions), reservations: 0 };
+    const partition: Partition = {
+      name,
+      nodes: members,
+      total: zero(),
+      queues: new Map(),
+      engine: new Registry(engineOptions),
+      reservations: 0,
+    };
     for (const node of members) addTo(partition.total, node.total);
     const grow = (spec: QueueSpec, parent: SimQueue | undefined): SimQueue => {
       const queue: SimQueue = {
-        spec, partition, parent, children: [],
+        spec,
+        partition,
+        parent,
+        children: [],
         // FIFO's one record has no root above it.
         gauges: partition.engine.forQueue(config.kind === 'fifo' ? 'default' : spec.path),
-        guaranteed: [...partition.total], maximum: [...partition.total],
-        used: zero(), pending: zero(), masters: zero(),
-        askingApps: 0, askers: [], apps: new Set(), users: new Map(), blockedInRound: -1,
+        guaranteed: [...partition.total],
+        maximum: [...partition.total],
+        used: zero(),
+        pending: zero(),
+        masters: zero(),
+        askingApps: 0,
+        askers: [],
+        apps: new Set(),
+        users: new Map(),
+        blockedInRound: -1,
       };
       partition.queues.set(spec.path, queue);
       queue.children = spec.children.map((child) => grow(child, queue));
@@ -34,5 +55,7 @@ export function buildPartitions({ config, nodes }: Scenario, dimensions: Dimensi
     grow(config.root, undefined);
     return partition;
   };
-  return new Map([...new Set([DEFAULT_PARTITION, ...byLabel.keys(), ...configured])].map((name) => [name, build(name)]));
+  return new Map(
+    [...new Set([DEFAULT_PARTITION, ...byLabel.keys(), ...configured])].map((name) => [name, build(name)]),
+  );
 }

@@ -51,11 +51,19 @@ export function tryInOrder<Candidate>(
     if (isEligible(candidate) && (best === undefined || compare(candidate, best) < 0)) best = candidate;
   }
   if (best === undefined || attempt(best)) return;
-  candidates.filter((candidate) => candidate !== best && isEligible(candidate)).sort(compare).some(attempt);
+  candidates
+    .filter((candidate) => candidate !== best && isEligible(candidate))
+    .sort(compare)
+    .some(attempt);
 }
 
 /** Offers a node down the tree, in the order that `compare` gives the children of each queue. */
-export function offerToTree(queue: SimQueue, round: number, compare: (a: SimQueue, b: SimQueue) => number, offerToLeaf: (leaf: SimQueue) => Outcome): Outcome {
+export function offerToTree(
+  queue: SimQueue,
+  round: number,
+  compare: (a: SimQueue, b: SimQueue) => number,
+  offerToLeaf: (leaf: SimQueue) => Outcome,
+): Outcome {
   let outcome = 'limited' as Outcome;
   if (queue.children.length === 0) outcome = offerToLeaf(queue);
   else {

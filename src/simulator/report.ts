@@ -1,7 +1,7 @@
 /** What a whole run came to, queue by queue. */
 import { getOrAdd, sumBy } from '../model/collections.js';
-import { DEFAULT_PARTITION, type Figure } from '../model/resources.js';
 import type { QueueReport, Report } from '../model/report.js';
+import { DEFAULT_PARTITION, type Figure } from '../model/resources.js';
 import { inTreeOrder, lineage } from '../model/tree.js';
 import type { Simulation } from './simulation.js';
 import type { SimApp } from './state.js';
@@ -16,14 +16,16 @@ interface Samples {
 /** The nearest-rank percentile, in seconds. */
 function percentiles(milliseconds: number[]): { median: Figure; p95: Figure } {
   const sorted = Float64Array.from(milliseconds).sort();
-  const at = (fraction: number): Figure => (sorted.length > 0 ? (sorted[Math.ceil(fraction * sorted.length) - 1] ?? 0) / 1000 : null);
+  const at = (fraction: number): Figure =>
+    sorted.length > 0 ? (sorted[Math.ceil(fraction * sorted.length) - 1] ?? 0) / 1000 : null;
   return { median: at(0.5), p95: at(0.95) };
 }
 
 /** Starts to watch a simulation. Call the result once it has run. */
 export function watchForReport(simulation: Simulation, name: string): () => Report {
   const byQueue = new Map<string, Samples>();
-  const samplesOf = (path: string): Samples => getOrAdd(byQueue, path, () => ({ waitsMs: [], jobTimesMs: [], memoryMBSeconds: 0, refused: 0 }));
+  const samplesOf = (path: string): Samples =>
+    getOrAdd(byQueue, path, () => ({ waitsMs: [], jobTimesMs: [], memoryMBSeconds: 0, refused: 0 }));
   const count = ({ job, submittedAt, startedAt, finishedAt, metrics }: SimApp): void => {
     const { memorySeconds } = metrics.read(simulation.now);
     for (const samples of lineage(job.queue).map(samplesOf)) {
@@ -45,23 +47,33 @@ export function watchForReport(simulation: Simulation, name: string): () => Repo
     const seconds = simulation.now / 1000;
     const partitions = [...simulation.partitions.values()];
     const capacity = seconds * sumBy(partitions, ({ total }) => total[0]);
-    const queues = [...(simulation.partitions.get(DEFAULT_PARTITION)?.queues ?? [])].map(([path, queue]): QueueReport => {
-      const { waitsMs, jobTimesMs, memoryMBSeconds, refused } = samplesOf(path);
-      const records = partitions.flatMap((partition) => partition.queues.get(path)?.gauges.read() ?? []);
-      return {
-        path,
-        parent: queue.parent?.spec.path ?? null,
-        jobs: { submitted: waitsMs.length + refused, finished: jobTimesMs.length, unfinished: waitsMs.length - jobTimesMs.length, refused },
-        waitSeconds: percentiles(waitsMs),
-        jobSeconds: percentiles(jobTimesMs),
-        utilisation: capacity > 0 ? memoryMBSeconds / capacity : null,
-        preempted: {
-          containers: sumBy(records, (record) => record.AggregateContainersPreempted),
-          memoryMBSeconds: sumBy(records, (record) => record.AggregateMemoryMBSecondsPreempted),
-        },
-        atEnd: { allocatedMB: sumBy(records, (record) => record.AllocatedMB), pendingMB: sumBy(records, (record) => record.PendingMB) },
-      };
-    });
+    const queues = [...(simulation.partitions.get(DEFAULT_PARTITION)?.queues ?? [])].map(
+      ([path, queue]): QueueReport => {
+        const { waitsMs, jobTimesMs, memoryMBSeconds, refused } = samplesOf(path);
+        const records = partitions.flatMap((partition) => partition.queues.get(path)?.gauges.read() ?? []);
+        return {
+          path,
+          parent: queue.parent?.spec.path ?? null,
+          jobs: {
+            submitted: waitsMs.length + refused,
+            finished: jobTimesMs.length,
+            unfinished: waitsMs.length - jobTimesMs.length,
+            refused,
+          },
+          waitSeconds: percentiles(waitsMs),
+          jobSeconds: percentiles(jobTimesMs),
+          utilisation: capacity > 0 ? memoryMBSeconds / capacity : null,
+          preempted: {
+            containers: sumBy(records, (record) => record.AggregateContainersPreempted),
+            memoryMBSeconds: sumBy(records, (record) => record.AggregateMemoryMBSecondsPreempted),
+          },
+          atEnd: {
+            allocatedMB: sumBy(records, (record) => record.AllocatedMB),
+            pendingMB: sumBy(records, (record) => record.PendingMB),
+          },
+        };
+      },
+    );
     return { name, scheduler: simulation.scenario.config.kind, simulatedSeconds: seconds, queues: inTreeOrder(queues) };
   };
 }

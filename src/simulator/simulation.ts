@@ -49,16 +49,26 @@ export class Simulation {
   #longestTaskMs = 0;
 
   /** `startMs` may be negative, for a workload that began before second 0. */
-  constructor(readonly scenario: Scenario, startMs = 0) {
+  constructor(
+    readonly scenario: Scenario,
+    startMs = 0,
+  ) {
     const { config } = scenario;
     const agenda = this.#agenda;
     agenda.now = startMs;
     const dimensions = [MEMORY, 'vcores', ...scenario.customResources];
     this.dimensions = dimensions;
-    this.partitions = buildPartitions(scenario, dimensions, { clock: () => agenda.now, runtimeBuckets: config.runtimeBuckets });
+    this.partitions = buildPartitions(scenario, dimensions, {
+      clock: () => agenda.now,
+      runtimeBuckets: config.runtimeBuckets,
+    });
     this.#shapes = new Shapes(scenario, dimensions);
     const ledger: Ledger = new Ledger(
-      { now: () => agenda.now, granted: (container) => this.masters.granted(container), preempted: (container) => this.masters.preempted(container) },
+      {
+        now: () => agenda.now,
+        granted: (container) => this.masters.granted(container),
+        preempted: (container) => this.masters.preempted(container),
+      },
       config.kind === 'capacity',
     );
     this.masters = new Masters(agenda, ledger, this.#shapes, config.masterHeartbeatMs, {
@@ -74,7 +84,14 @@ export class Simulation {
     });
     const minimum = vectorOf(dimensions, (name) => config.allocation.minimum[name] ?? 0);
     for (const partition of this.partitions.values()) {
-      const context = { config, partition, ledger, dimensions, minimum, compared: config.comparesAll ? dimensions.length : 1 };
+      const context = {
+        config,
+        partition,
+        ledger,
+        dimensions,
+        minimum,
+        compared: config.comparesAll ? dimensions.length : 1,
+      };
       this.#heartbeats.set(partition, new Heartbeats(context, POLICIES[config.kind](context), agenda));
     }
     this.#jobs = scenario.jobs[Symbol.iterator]();
@@ -89,6 +106,11 @@ export class Simulation {
     return this.#submitted;
   }
 
+  /** Whether every job has come and gone. */
+  get isOver(): boolean {
+    return !this.#nextJob && this.apps.size === 0;
+  }
+
   policyOf(queue: SimQueue): Policy {
     return (this.#heartbeats.get(queue.partition) as Heartbeats).policy;
   }
@@ -101,7 +123,7 @@ export class Simulation {
   /** Runs at most `steps` actions. Returns true once every job has ended or nothing more can. */
   runOn(steps: number): boolean {
     for (let step = 0; step < steps; step++) {
-      if (!this.#nextJob && this.apps.size === 0) return true;
+      if (this.isOver) return true;
       if (!this.#agenda.step(this.#nextJob ? Number.POSITIVE_INFINITY : this.#progressDueBy)) return true;
     }
     return false;
@@ -129,7 +151,8 @@ export class Simulation {
   #refusal(job: Job, leaf: SimQueue): string | undefined {
     const { spec } = leaf;
     if (spec.stopped) return `${spec.path} is STOPPED`;
-    if ((this.#appsInLeaf.get(spec.path) ?? 0) >= (spec.maxApps ?? Number.POSITIVE_INFINITY)) return `${spec.path} already has ${spec.maxApps} applications, its maximum-applications`;
+    if ((this.#appsInLeaf.get(spec.path) ?? 0) >= (spec.maxApps ?? Number.POSITIVE_INFINITY))
+      return `${spec.path} already has ${spec.maxApps} applications, its maximum-applications`;
     for (const { size } of [{ size: job.master }, ...job.stages.flat()]) {
       const reason = this.#shapes.refusal(size, spec.maxAllocation);
       if (reason) return reason;
@@ -142,7 +165,9 @@ export class Simulation {
     const label = job.partition ?? home.spec.defaultPartition ?? DEFAULT_PARTITION;
     const leaf = this.partitions.get(label)?.queues.get(job.queue);
     const number = ++this.#submitted;
-    const lifetimes = job.stages.flat().map((tasks) => (Number.isFinite(tasks.durationMs) ? tasks.durationMs : 0) + tasks.delayMs);
+    const lifetimes = job.stages
+      .flat()
+      .map((tasks) => (Number.isFinite(tasks.durationMs) ? tasks.durationMs : 0) + tasks.delayMs);
     this.#expectProgress(lifetimes.reduce((a, b) => Math.max(a, b), 0));
     const refusal = leaf ? this.#refusal(job, leaf) : `no node or queue has the label ${label}`;
     if (refusal || !leaf) {
@@ -150,14 +175,34 @@ export class Simulation {
       return;
     }
     const zero = (): Vector => vectorOf(this.dimensions, () => 0);
-    const user = getOrAdd(leaf.users, job.user, () => ({ name: job.user, used: zero(), masters: zero(), apps: 0, askingApps: 0 }));
+    const user = getOrAdd(leaf.users, job.user, () => ({
+      name: job.user,
+      used: zero(),
+      masters: zero(),
+      apps: 0,
+      askingApps: 0,
+    }));
     user.apps++;
     const app: SimApp = {
       id: `application_${EPOCH_MS}_${String(number).padStart(4, '0')}`,
-      number, job, leaf, user, counters: home.gauges,
-      admission: 'queued', master: this.#shapes.of(job.master), masterContainer: undefined,
-      requests: [], isAsking: false, used: zero(), pending: zero(), reservedNodes: [], metrics: new AppMetrics(),
-      submittedAt: this.now, attemptAt: this.now, startedAt: undefined, finishedAt: undefined,
+      number,
+      job,
+      leaf,
+      user,
+      counters: home.gauges,
+      admission: 'queued',
+      master: this.#shapes.of(job.master),
+      masterContainer: undefined,
+      requests: [],
+      isAsking: false,
+      used: zero(),
+      pending: zero(),
+      reservedNodes: [],
+      metrics: new AppMetrics(),
+      submittedAt: this.now,
+      attemptAt: this.now,
+      startedAt: undefined,
+      finishedAt: undefined,
     };
     this.apps.add(app);
     this.#appsInLeaf.set(job.queue, (this.#appsInLeaf.get(job.queue) ?? 0) + 1);

@@ -1,5 +1,5 @@
 import { Feed, repeat } from '../model/feed.js';
-import type { SourceInfo } from '../model/snapshot.js';
+import type { Snapshot, SourceInfo } from '../model/snapshot.js';
 import type { Clock, Source } from '../model/source.js';
 import type { Simulation } from './simulation.js';
 import type { SimApp } from './state.js';
@@ -12,18 +12,29 @@ export interface PlayOptions extends Pick<SourceInfo, 'kind' | 'name'> {
   speed: number;
   /** Real seconds between two snapshots. */
   delaySeconds: number;
+  /** What it has had to assume or leave out. They become the snapshot's problems. */
+  warnings?: Iterable<string>;
 }
 
 const MOST_FINISHED = 1000;
 
 /** Plays a simulation on from where it stands. Each frame is a fixed step, so a slow machine sees the same frames. */
-export function simulationSource(simulation: Simulation, { kind, name, raw, speed, delaySeconds }: PlayOptions): Source {
+export function simulationSource(
+  simulation: Simulation,
+  { kind, name, raw, speed, delaySeconds, warnings = [] }: PlayOptions,
+): Source {
   const finished: SimApp[] = [];
   simulation.observers.push({ finished: (app) => void (finished.push(app) > MOST_FINISHED && finished.shift()) });
-  const snapshot = (): ReturnType<typeof snapshotOf> => snapshotOf(simulation, { kind, name }, raw);
+  const snapshot = (): Snapshot => ({
+    ...snapshotOf(simulation, { kind, name }, raw),
+    problems: [...warnings].map((message) => ({ part: 'simulation', message })),
+  });
   const advance = (milliseconds: number): void => {
     simulation.runTo(simulation.now + Math.round(milliseconds));
     feed.publish(snapshot());
+    if (!simulation.isOver) return;
+    clock.paused = true;
+    feed.end();
   };
   const clock: Clock = {
     paused: false,

@@ -1,6 +1,16 @@
 /** Limits on what application masters may take together. */
 import type { MasterLimits } from '../../model/queue.js';
-import { amountText, type Case, inFairFile, needs, overflow, partitionKey, capacityKey, type Rule, UNDECIDED } from '../rule.js';
+import {
+  amountText,
+  type Case,
+  capacityKey,
+  inFairFile,
+  needs,
+  overflow,
+  partitionKey,
+  type Rule,
+  UNDECIDED,
+} from '../rule.js';
 
 /** Capacity counts an admitted master as used before it has a container, so the sum alone proves nothing. */
 function awaitsAdmission({ app, forMaster, scheduler, leaf }: Case): boolean {
@@ -35,9 +45,13 @@ export const queueAmLimit: Rule = {
     if (!awaitsAdmission(subject)) return null;
     const { app, ask, leaf, scheduler, survey } = subject;
     const { queue, user } = excesses(subject);
-    const isReported = app.admission === 'queue-am-limit' && !user && (scheduler !== 'fair' || !leaf?.limits?.partitions[ask.partition]?.amLimit);
+    const isReported =
+      app.admission === 'queue-am-limit' &&
+      !user &&
+      (scheduler !== 'fair' || !leaf?.limits?.partitions[ask.partition]?.amLimit);
     if (!queue && !isReported) return leaf?.limits || app.admission === 'admitted' ? null : UNDECIDED;
-    const setting = scheduler === 'fair' ? 'maxAMShare' : partitionKey(app.queue, ask.partition, 'maximum-am-resource-percent');
+    const setting =
+      scheduler === 'fair' ? 'maxAMShare' : partitionKey(app.queue, ask.partition, 'maximum-am-resource-percent');
     return {
       at: app.queue,
       setting,
@@ -54,10 +68,16 @@ export const userAmLimit: Rule = {
     const { app, leaf, scheduler } = subject;
     if (scheduler === 'fair' || !awaitsAdmission(subject)) return null;
     const { queue, user } = excesses(subject);
-    if (!user && (queue || app.admission !== 'user-am-limit')) return leaf?.limits || app.admission?.endsWith('limit') ? null : UNDECIDED;
+    if (!user && (queue || app.admission !== 'user-am-limit'))
+      return leaf?.limits || app.admission?.endsWith('limit') ? null : UNDECIDED;
     const own = leaf?.limits?.users.find(({ name }) => name === app.user)?.partitions[subject.ask.partition];
     // A user's limit is capped by the queue's; where they are equal it is the queue's that binds.
-    if (queue && own?.amLimit?.memoryMB === leaf?.limits?.partitions[subject.ask.partition]?.amLimit?.memoryMB && app.admission !== 'user-am-limit') return null;
+    if (
+      queue &&
+      own?.amLimit?.memoryMB === leaf?.limits?.partitions[subject.ask.partition]?.amLimit?.memoryMB &&
+      app.admission !== 'user-am-limit'
+    )
+      return null;
     const setting = capacityKey(app.queue, 'user-limit-factor');
     return {
       at: app.queue,

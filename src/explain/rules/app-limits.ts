@@ -23,7 +23,10 @@ function fullQueue({ app, survey }: Case, countsPending: boolean): { queue: Queu
     const limit = queue.limits?.maxRunningApps;
     if (typeof limit !== 'number') continue;
     const count = survey.once(`running ${countsPending} ${queue.path}`, () =>
-      sumBy(survey.leavesUnder(queue.path), ({ limits }) => (limits?.activeApps ?? 0) + (countsPending ? (limits?.pendingApps ?? 0) : 0)),
+      sumBy(
+        survey.leavesUnder(queue.path),
+        ({ limits }) => (limits?.activeApps ?? 0) + (countsPending ? (limits?.pendingApps ?? 0) : 0),
+      ),
     );
     if (count >= limit) return { queue, limit };
   }
@@ -42,7 +45,8 @@ export const queueAppLimit: Rule = {
     const isFair = scheduler === 'fair';
     if (!isFair && app.admission === null && leaf?.limits?.maxRunningApps === null) {
       return {
-        message: "It is held by a limit on parallel apps. This RM does not report those limits, so it may be a queue's or its user's.",
+        message:
+          "It is held by a limit on parallel apps. This RM does not report those limits, so it may be a queue's or its user's.",
         remedy: `Raise max-parallel-apps of ${app.queue} or an ancestor, or ${capacityKey('user', app.user, 'max-parallel-apps')}.`,
         also: ['user-app-limit'],
       };

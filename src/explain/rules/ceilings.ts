@@ -1,11 +1,23 @@
 /** Limits on how much a queue or a user may hold. */
 import { amountOf, combine, type Resources, subtractResources } from '../../model/resources.js';
-import { amountText, type Case, capacityKey, inFairFile, needs, overflow, partitionKey, type Rule, UNDECIDED } from '../rule.js';
+import {
+  amountText,
+  type Case,
+  capacityKey,
+  inFairFile,
+  needs,
+  overflow,
+  partitionKey,
+  type Rule,
+  UNDECIDED,
+} from '../rule.js';
 import { appHolder, largestHolders } from '../survey.js';
 
 /** Capacity counts reservations as used, but lets an app trade one of its own for a container. */
 function withoutOwnReservation({ app, ask, scheduler }: Case, used: Resources): Resources {
-  return scheduler === 'capacity' && app.reserved.memoryMB ? subtractResources(used, combine(app.reserved, ask.size, Math.min)) : used;
+  return scheduler === 'capacity' && app.reserved.memoryMB
+    ? subtractResources(used, combine(app.reserved, ask.size, Math.min))
+    : used;
 }
 
 export const queueMax: Rule = {
@@ -19,7 +31,10 @@ export const queueMax: Rule = {
       const row = queue.limits?.partitions[ask.partition];
       const maximum = queue.fair?.maxResources ?? row?.maximum;
       // A queue with no ceiling of its own shows its parent's, or on Fair the cluster.
-      const above = scheduler === 'fair' ? (queue.fair?.clusterResources ?? total) : queues[level + 1]?.limits?.partitions[ask.partition]?.maximum;
+      const above =
+        scheduler === 'fair'
+          ? (queue.fair?.clusterResources ?? total)
+          : queues[level + 1]?.limits?.partitions[ask.partition]?.maximum;
       if (!row || !maximum || !above) return [];
       const isOwn = (name: string): boolean => (amountOf(maximum, name) ?? 0) < (amountOf(above, name) ?? 0);
       const resource = overflow(subject, withoutOwnReservation(subject, row.used), maximum, isOwn);
@@ -40,16 +55,22 @@ export const queueMax: Rule = {
   },
 };
 
-/** The resource in which `used` is past `limit`, comparing each one's largest share of the partition, as Capacity does. */
-function dominantExcess({ ask, survey }: Case, used: Resources, limit: Resources): string | undefined {
-  const total = survey.snapshot.cluster.partitions[ask.partition]?.total;
+/** The resource in which `used` is past `limit`, comparing each one's largest share of the whole cluster, as Capacity does. */
+function dominantExcess({ survey }: Case, used: Resources, limit: Resources): string | undefined {
+  const { total } = survey.snapshot.cluster;
   const names = survey.compared(used);
-  const share = (resources: Resources, name: string): number => (amountOf(resources, name) ?? 0) / ((total && amountOf(total, name)) || 1);
+  const share = (resources: Resources, name: string): number =>
+    (amountOf(resources, name) ?? 0) / ((total && amountOf(total, name)) || 1);
   const ranked = (resources: Resources): number[] => names.map((name) => share(resources, name)).sort((a, b) => b - a);
   const limits = ranked(limit);
-  const difference = ranked(used).map((part, rank) => part - (limits[rank] ?? 0)).find((gap) => gap !== 0) ?? 0;
+  const difference =
+    ranked(used)
+      .map((part, rank) => part - (limits[rank] ?? 0))
+      .find((gap) => gap !== 0) ?? 0;
   if (difference <= 0) return undefined;
-  return names.filter((name) => share(used, name) > share(limit, name)).sort((a, b) => share(used, b) - share(used, a))[0];
+  return names
+    .filter((name) => share(used, name) > share(limit, name))
+    .sort((a, b) => share(used, b) - share(used, a))[0];
 }
 
 export const userLimit: Rule = {
@@ -61,12 +82,16 @@ export const userLimit: Rule = {
     const user = leaf.limits.users.find(({ name }) => name === app.user);
     const used = user?.partitions[ask.partition]?.used;
     // A user is served while at or below the limit, so equality does not bind.
-    const resource = used && user.limit ? dominantExcess(subject, withoutOwnReservation(subject, used), user.limit) : undefined;
+    const resource =
+      used && user.limit ? dominantExcess(subject, withoutOwnReservation(subject, used), user.limit) : undefined;
     if (!resource || !used || !user.limit) return null;
     const { userLimitFactor: factor, minimumUserLimitPercent: percent, partitions, users } = leaf.limits;
     const guaranteed = partitions[ask.partition]?.guaranteed?.memoryMB ?? 0;
     // Below the cap that the factor sets, the limit is the user's share among several.
-    const isShared = users.length > 1 && (percent ?? 100) < 100 && (typeof factor !== 'number' || (user.limit.memoryMB ?? 0) < guaranteed * factor);
+    const isShared =
+      users.length > 1 &&
+      (percent ?? 100) < 100 &&
+      (typeof factor !== 'number' || (user.limit.memoryMB ?? 0) < guaranteed * factor);
     const setting = capacityKey(app.queue, isShared ? 'minimum-user-limit-percent' : 'user-limit-factor');
     return {
       at: app.queue,
@@ -75,7 +100,12 @@ export const userLimit: Rule = {
       remedy: `Raise ${setting}.`,
       heldBy: survey.once(`holders ${app.user} in ${app.queue}`, () => [
         { kind: 'user', name: app.user, holds: used },
-        ...largestHolders(survey.appsOf(app.user).filter((own) => own.queue === app.queue).map(appHolder)),
+        ...largestHolders(
+          survey
+            .appsOf(app.user)
+            .filter((own) => own.queue === app.queue)
+            .map(appHolder),
+        ),
       ]),
     };
   },

@@ -34,9 +34,16 @@ export const behindInQueue: Rule = {
     // Only Capacity stops at the first app; the others let a smaller ask pass into a gap.
     if (scheduler !== 'capacity' && room?.withRoom !== 0) return null;
     const blocker = firstBlocker(subject);
-    const places = survey.once(`places ${app.queue}`, () => new Map(survey.line(app.queue).map((each, place) => [each, place])));
+    const places = survey.once(
+      `places ${app.queue}`,
+      () => new Map(survey.line(app.queue).map((each, place) => [each, place])),
+    );
     if (!blocker || blocker.place >= (places.get(app) ?? 0)) return null;
-    const setting = { capacity: capacityKey(app.queue, 'ordering-policy'), fair: 'schedulingPolicy', fifo: 'yarn.resourcemanager.scheduler.class' }[scheduler ?? 'fifo'];
+    const setting = {
+      capacity: capacityKey(app.queue, 'ordering-policy'),
+      fair: 'schedulingPolicy',
+      fifo: 'yarn.resourcemanager.scheduler.class',
+    }[scheduler ?? 'fifo'];
     const remedy = {
       capacity: `Raise this app's priority, or set ${setting} to fair.`,
       fair: `Set ${inFairFile(setting, app.queue)} to fair.`,

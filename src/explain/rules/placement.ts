@@ -8,7 +8,9 @@ export const noNodes: Rule = {
   cause: 'no-nodes',
   test({ survey }) {
     const { nodes, cluster } = survey.snapshot;
-    const active = nodes ? survey.once('serving', () => nodes.filter((node) => node.state === 'RUNNING').length) : cluster.nodes.active;
+    const active = nodes
+      ? survey.once('serving', () => nodes.filter((node) => node.state === 'RUNNING').length)
+      : cluster.nodes.active;
     if (active !== 0) return active === null ? UNDECIDED : null;
     const states = [...groupBy(nodes ?? [], (node) => node.state)].map(([state, alike]) => `${alike.length} ${state}`);
     const sick = nodes?.find((node) => node.healthReport);
@@ -25,12 +27,17 @@ export const partitionUnavailable: Rule = {
     const { app, ask, leaf, room, scheduler, survey } = subject;
     if (room?.nodes.length === 0) {
       if (noNodes.test(subject)) return null;
-      return { message: `It asks for ${describePartition(subject)}, which has no node in service.`, remedy: 'Repair a node there, or give one that label.' };
+      return {
+        message: `It asks for ${describePartition(subject)}, which has no node in service.`,
+        remedy: 'Repair a node there, or give one that label.',
+      };
     }
     if (scheduler !== 'capacity') return null;
     if (!leaf?.limits) return ask.partition === DEFAULT_PARTITION ? null : UNDECIDED;
     // With no resources at all, configured percentages can read 0 too.
-    const isClosed = (leaf.limits.partitions[ask.partition]?.maximumPercent ?? 0) === 0 && survey.snapshot.cluster.total?.memoryMB !== 0;
+    const isClosed =
+      (leaf.limits.partitions[ask.partition]?.maximumPercent ?? 0) === 0 &&
+      survey.snapshot.cluster.total?.memoryMB !== 0;
     if (!isClosed) return null;
     const setting = partitionKey(app.queue, ask.partition, 'capacity');
     return {
@@ -48,7 +55,8 @@ export const askFitsNoNode: Rule = {
     const { ask, room, survey } = subject;
     if (!room) return UNDECIDED;
     if (room.nodes.length === 0 || room.largeEnough > 0) return null;
-    const largest = (name: string): number => room.nodes.reduce((most, node) => Math.max(most, amountOf(node.total, name) ?? 0), 0);
+    const largest = (name: string): number =>
+      room.nodes.reduce((most, node) => Math.max(most, amountOf(node.total, name) ?? 0), 0);
     const short = survey.compared(ask.size).filter((name) => largest(name) < (amountOf(ask.size, name) ?? 0));
     const setting = short.join() === 'memoryMB' ? 'yarn.nodemanager.resource.memory-mb' : null;
     const where = describePartition(subject);
@@ -58,7 +66,9 @@ export const askFitsNoNode: Rule = {
         short.length > 0
           ? `${needs(subject, ...short)}, and the largest node of ${where} has ${short.map((name) => formatAmount(name, largest(name))).join(' and ')}.`
           : `${needs(subject)}, and no one node of ${where} has it all.`,
-      remedy: setting ? `Ask for smaller containers, or raise ${setting}.` : 'Ask for smaller containers, or add a node that large.',
+      remedy: setting
+        ? `Ask for smaller containers, or raise ${setting}.`
+        : 'Ask for smaller containers, or add a node that large.',
     };
   },
 };

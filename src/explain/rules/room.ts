@@ -3,7 +3,17 @@ import type { Holder } from '../../model/app.js';
 import type { Queue } from '../../model/queue.js';
 import { amountOf, type Resources } from '../../model/resources.js';
 import { formatAmount, formatExactMemory, formatResources, plural, resourceLabel } from '../../model/units.js';
-import { amountText, type Case, capacityKey, describePartition, inFairFile, needs, type Rule, UNDECIDED } from '../rule.js';
+import {
+  amountText,
+  type Case,
+  capacityKey,
+  describePartition,
+  inFairFile,
+  needs,
+  overflow,
+  type Rule,
+  UNDECIDED,
+} from '../rule.js';
 import { largestHolders } from '../survey.js';
 
 export const reserved: Rule = {
@@ -12,15 +22,30 @@ export const reserved: Rule = {
     const { app, ask, room, scheduler, survey } = subject;
     if (!room) return scheduler === 'fifo' ? null : UNDECIDED;
     const reserving = survey.once(`reserving ${ask.partition}`, () =>
-      (survey.snapshot.apps ?? []).filter((each) => each.reserved.memoryMB && (each.partition === ask.partition || each.asks?.some((its) => its.partition === ask.partition))),
+      (survey.snapshot.apps ?? []).filter(
+        (each) =>
+          each.reserved.memoryMB &&
+          (each.partition === ask.partition || each.asks?.some((its) => its.partition === ask.partition)),
+      ),
     );
-    const holders = reserving.filter((each) => each !== app).map(({ id, reserved: { containers: _, ...holds } }): Holder => ({ kind: 'app', name: id, holds }));
+    const holders = reserving
+      .filter((each) => each !== app)
+      .map(({ id, reserved: { containers: _, ...holds } }): Holder => ({ kind: 'app', name: id, holds }));
     const heldBy = largestHolders(holders);
+    if (!heldBy[0] || room.withRoom === 0) return null;
+    const root = survey.queue('root');
     // A reservation shuts one node, so more nodes with room than reservations means that one is open.
-    const reservations = survey.queue('root')?.partitions[ask.partition]?.reserved.containers || Number.POSITIVE_INFINITY;
-    if (!heldBy[0] || room.withRoom === 0 || room.withRoom > Math.max(reservations, holders.length)) return null;
+    const isShut =
+      room.withRoom <=
+      Math.max(root?.partitions[ask.partition]?.reserved.containers || Number.POSITIVE_INFINITY, holders.length);
+    const { used, maximum } = root?.limits?.partitions[ask.partition] ?? {};
+    const isCountedFull = scheduler === 'capacity' && used && maximum && overflow(subject, used, maximum);
+    if (!isShut && !isCountedFull) return null;
+    const obstacle = isShut
+      ? 'a reserved node serves nobody else'
+      : `reservations count as used, which fills ${describePartition(subject)}`;
     return {
-      message: `${needs(subject)}. ${plural(room.withRoom, 'node')} could hold it, but a reserved node serves nobody else, and ${heldBy[0].name} has reserved ${formatExactMemory(heldBy[0].holds.memoryMB ?? 0)}.`,
+      message: `${needs(subject)}. ${plural(room.withRoom, 'node')} could hold it, but ${obstacle}, and ${heldBy[0].name} has reserved ${formatExactMemory(heldBy[0].holds.memoryMB ?? 0)}.`,
       remedy: 'End or shrink the app that reserves, or add a node.',
       heldBy,
     };
@@ -34,10 +59,20 @@ export const fragmented: Rule = {
     if (!room) return UNDECIDED;
     if (room.largeEnough === 0 || room.withRoom > 0 || room.short) return null;
     const gaps = survey.once(`gaps ${ask.partition}`, () => {
-      const sorted = room.nodes.map((node) => node.free).filter((free) => (free.memoryMB ?? 0) > 0).sort((a, b) => (b.memoryMB ?? 0) - (a.memoryMB ?? 0));
-      return { count: sorted.length, largest: sorted[0] ?? null, sum: sorted.reduce((sum, free) => sum + (free.memoryMB ?? 0), 0) };
+      const sorted = room.nodes
+        .map((node) => node.free)
+        .filter((free) => (free.memoryMB ?? 0) > 0)
+        .sort((a, b) => (b.memoryMB ?? 0) - (a.memoryMB ?? 0));
+      return {
+        count: sorted.length,
+        largest: sorted[0] ?? null,
+        sum: sorted.reduce((sum, free) => sum + (free.memoryMB ?? 0), 0),
+      };
     });
-    const largest = survey.compared(ask.size).length > 1 ? formatResources(gaps.largest) : formatExactMemory(gaps.largest?.memoryMB ?? 0);
+    const largest =
+      survey.compared(ask.size).length > 1
+        ? formatResources(gaps.largest)
+        : formatExactMemory(gaps.largest?.memoryMB ?? 0);
     return {
       message: `${needs(subject)} on one node. ${formatExactMemory(gaps.sum)} is free, but in ${plural(gaps.count, 'gap')}, the largest of ${largest}.`,
       remedy: 'Ask for smaller containers, or free or add a node.',
@@ -60,26 +95,39 @@ function borrowers({ ask, survey }: Case, resource: string): Holder[] {
       const by = used && owed ? (amountOf(used, resource) ?? 0) - (amountOf(owed, resource) ?? 0) : 0;
       return used && by > 0 ? [{ by, holder: { kind: 'queue', name: queue.path, holds: used } satisfies Holder }] : [];
     });
-    return over.sort((a, b) => b.by - a.by).slice(0, 3).map(({ holder }) => holder);
+    return over
+      .sort((a, b) => b.by - a.by)
+      .slice(0, 3)
+      .map(({ holder }) => holder);
   });
 }
 
-function reclaiming({ app, leaf, scheduler, survey }: Case, borrower: Queue | undefined): { setting: string | null; remedy: string } {
+function reclaiming(
+  { app, leaf, scheduler, survey }: Case,
+  borrower: Queue | undefined,
+): { setting: string | null; remedy: string } {
   const { preemption } = survey.snapshot.cluster;
   const path = borrower?.path ?? '';
   const isProtected = borrower?.limits?.preemptable === false;
   if (scheduler === 'fair') {
-    if (isProtected) return { setting: 'allowPreemptionFrom', remedy: `Set ${inFairFile('allowPreemptionFrom', path)} to true.` };
+    if (isProtected)
+      return { setting: 'allowPreemptionFrom', remedy: `Set ${inFairFile('allowPreemptionFrom', path)} to true.` };
     const isBelowMinimum = (leaf?.fair?.usedResources?.memoryMB ?? 0) < (leaf?.fair?.minResources?.memoryMB ?? 0);
     const setting = isBelowMinimum ? 'minSharePreemptionTimeout' : 'fairSharePreemptionTimeout';
-    const needsSwitch = preemption ? '' : `; it ${preemption === false ? 'also needs' : 'works only with'} yarn.scheduler.fair.preemption=true`;
+    const needsSwitch = preemption
+      ? ''
+      : `; it ${preemption === false ? 'also needs' : 'works only with'} yarn.scheduler.fair.preemption=true`;
     return { setting, remedy: `Set or shorten ${inFairFile(setting, app.queue)}${needsSwitch}.` };
   }
   if (!preemption) {
     const setting = 'yarn.resourcemanager.scheduler.monitor.enable';
     return { setting, remedy: `Turn preemption on: set ${setting} to true and restart the RM.` };
   }
-  if (!isProtected) return { setting: null, remedy: 'Preemption is on and should take it back, unless the borrower is within max_ignored_over_capacity.' };
+  if (!isProtected)
+    return {
+      setting: null,
+      remedy: 'Preemption is on and should take it back, unless the borrower is within max_ignored_over_capacity.',
+    };
   const setting = capacityKey(path, 'disable_preemption');
   return { setting, remedy: `Set ${setting} to false.` };
 }
@@ -92,7 +140,8 @@ export const guaranteeLent: Rule = {
     const own = leaf && standing(leaf, ask.partition);
     if (!room?.short || !own) return UNDECIDED;
     // Fair's policies other than DRF divide memory only, whichever resource runs out.
-    const resource = scheduler === 'fair' && !amountOf(own.owed, room.short.resource) ? 'memoryMB' : room.short.resource;
+    const resource =
+      scheduler === 'fair' && !amountOf(own.owed, room.short.resource) ? 'memoryMB' : room.short.resource;
     const heldBy = borrowers(subject, resource);
     if (!heldBy[0] || (amountOf(own.used, resource) ?? 0) >= (amountOf(own.owed, resource) ?? 0)) return null;
     const borrower = survey.queue(heldBy[0].name);

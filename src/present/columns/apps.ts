@@ -1,8 +1,8 @@
 import type { App } from '../../model/app.js';
 import type { Figure } from '../../model/resources.js';
 import type { Snapshot } from '../../model/snapshot.js';
-import { formatResources } from '../../model/units.js';
-import { BLANK, type Column, type Context, countColumn, durationColumn, textColumn, type Tone } from '../column.js';
+import { formatDuration, formatResources } from '../../model/units.js';
+import { BLANK, type Column, type Context, countColumn, durationColumn, type Tone, textColumn } from '../column.js';
 import { safeText } from '../text.js';
 import { customResources, loadColumns } from './load.js';
 import { CAUSE_LABELS } from './queues.js';
@@ -31,38 +31,148 @@ export function appColumns(snapshot?: Snapshot): Column<App>[] {
   const custom = snapshot && customResources(snapshot);
   return [
     textColumn({
-      id: 'id', letter: 'a', title: 'ID', meaning: 'The application id; where room is short, its last part', width: 6, priority: 0,
+      id: 'id',
+      letter: 'a',
+      title: 'ID',
+      meaning: 'The application id; where room is short, its last part',
+      width: 6,
+      priority: 0,
       maxWidth: 36,
       value: (app) => app.id,
       short: (app) => app.id.slice(app.id.lastIndexOf('_') + 1),
     }),
-    textColumn({ id: 'name', letter: 'n', title: 'NAME', meaning: 'Its name', width: 12, maxWidth: 40, priority: 1, value: (app) => app.name }),
-    textColumn({ id: 'user', letter: 'u', title: 'USER', meaning: 'Its owner', width: 7, maxWidth: 16, priority: 2, value: (app) => app.user }),
-    textColumn({ id: 'type', letter: 't', title: 'TYPE', meaning: 'Its framework', width: 6, maxWidth: 12, priority: 9, value: (app) => app.type }),
     textColumn({
-      id: 'queue', letter: 'q', title: 'QUEUE', meaning: 'Its queue; where room is short, the last part', width: 8, maxWidth: 36, priority: 3,
+      id: 'name',
+      letter: 'n',
+      title: 'NAME',
+      meaning: 'Its name',
+      width: 12,
+      maxWidth: 40,
+      priority: 1,
+      value: (app) => app.name,
+    }),
+    textColumn({
+      id: 'user',
+      letter: 'u',
+      title: 'USER',
+      meaning: 'Its owner',
+      width: 7,
+      maxWidth: 16,
+      priority: 2,
+      value: (app) => app.user,
+    }),
+    textColumn({
+      id: 'type',
+      letter: 't',
+      title: 'TYPE',
+      meaning: 'Its framework',
+      width: 6,
+      maxWidth: 12,
+      priority: 9,
+      value: (app) => app.type,
+    }),
+    textColumn({
+      id: 'queue',
+      letter: 'q',
+      title: 'QUEUE',
+      meaning: 'Its queue; where room is short, the last part',
+      width: 8,
+      maxWidth: 36,
+      priority: 3,
       value: (app) => app.queue,
       short: (app) => safeText(app.queue.slice(app.queue.lastIndexOf('.') + 1)),
     }),
-    textColumn({ id: 'state', letter: 'e', title: 'STATE', meaning: 'Its state, or how it ended', width: 9, priority: 3, value: outcomeOf, tone: (app) => STATE_TONES[outcomeOf(app)] ?? 'warn' }),
-    countColumn({ id: 'priority', letter: 'l', title: 'PRI', meaning: 'Its priority; higher is served first', priority: 10, value: (app) => app.priority }),
+    textColumn({
+      id: 'state',
+      letter: 'e',
+      title: 'STATE',
+      meaning: 'Its state, or how it ended',
+      width: 9,
+      priority: 3,
+      value: outcomeOf,
+      toneOf: (app) => STATE_TONES[outcomeOf(app)] ?? 'warn',
+    }),
+    countColumn({
+      id: 'priority',
+      letter: 'l',
+      title: 'PRI',
+      meaning: 'Its priority; higher is served first',
+      priority: 10,
+      value: (app) => app.priority,
+    }),
     ...loadColumns<'allocated', App>('allocated', { priorities: [1, 6, 4], letters: 'mvc' }),
     ...loadColumns<'pending', App>('pending', { priorities: [2, 12, 7], letters: 'dxk', custom }),
     ...loadColumns<'reserved', App>('reserved', { priorities: [8, 13, 13], letters: 'wor' }),
-    countColumn({ id: 'preemptedContainers', letter: 'z', group: 'PREEMPTED', title: 'CTR', meaning: 'Containers taken from it', priority: 6, tone: 'bad', value: (app) => app.preempted.containers }),
-    countColumn({ id: 'memoryMBSeconds', letter: 'y', group: 'SECONDS', title: 'MB', meaning: 'Memory times time held, in MB-seconds', priority: 11, value: (app) => app.memoryMBSeconds }),
-    countColumn({ id: 'vcoreSeconds', letter: 's', group: 'SECONDS', title: 'VC', meaning: 'Vcores times time held', priority: 11, value: (app) => app.vcoreSeconds }),
-    countColumn({ id: 'progress', letter: 'p', title: 'DONE', meaning: 'Its own report of its progress', priority: 9, format: (percent) => `${Math.round(percent)}%`, value: (app) => app.progress }),
-    durationColumn({ id: 'elapsedMs', letter: 'i', title: 'TIME', meaning: 'Time since it was submitted', priority: 5, value: (app, { snapshot }: Context) => elapsedMs(app, snapshot) }),
+    countColumn({
+      id: 'preemptedContainers',
+      letter: 'z',
+      group: 'PREEMPTED',
+      title: 'CTR',
+      meaning: 'Containers taken from it',
+      priority: 6,
+      tone: 'bad',
+      value: (app) => app.preempted.containers,
+    }),
+    countColumn({
+      id: 'memoryMBSeconds',
+      letter: 'y',
+      group: 'SECONDS',
+      title: 'MB',
+      meaning: 'Memory times time held, in MB-seconds',
+      priority: 11,
+      value: (app) => app.memoryMBSeconds,
+    }),
+    countColumn({
+      id: 'vcoreSeconds',
+      letter: 's',
+      group: 'SECONDS',
+      title: 'VC',
+      meaning: 'Vcores times time held',
+      priority: 11,
+      value: (app) => app.vcoreSeconds,
+    }),
+    countColumn({
+      id: 'progress',
+      letter: 'p',
+      title: 'DONE',
+      meaning: 'Its own report of its progress',
+      priority: 9,
+      format: (percent) => `${Math.round(percent)}%`,
+      value: (app) => app.progress,
+    }),
     durationColumn({
-      id: 'waitedMs', letter: 'b', title: 'WAITED', priority: 5, tone: 'warn',
-      meaning: 'Time since submission, if it has not started; otherwise since it was last seen to get a container',
+      id: 'elapsedMs',
+      letter: 'i',
+      title: 'TIME',
+      meaning: 'Time since it was submitted',
+      priority: 5,
+      value: (app, { snapshot }: Context) => elapsedMs(app, snapshot),
+    }),
+    durationColumn({
+      id: 'waitedMs',
+      letter: 'b',
+      title: 'WAITED',
+      priority: 5,
+      tone: 'warn',
+      meaning:
+        'Time since submission, if it has not started; otherwise at least since it was last seen to get a container',
       value: (app, { snapshot }) => waitedMs(app, snapshot),
+      format: (waited, app) => `${app.state === 'RUNNING' ? '≥' : ''}${formatDuration(waited)}`,
     }),
     textColumn({
-      id: 'waitingOn', letter: 'g', title: 'WAITING ON', meaning: 'Why it waits', width: 14, priority: 1,
+      id: 'waitingOn',
+      letter: 'g',
+      title: 'WAITING ON',
+      meaning: 'Why it waits',
+      width: 14,
+      priority: 1,
       value: (app) => app.waiting?.cause ?? '',
-      cell: (app) => (app.hidden ? { text: 'hidden by ACL', tone: 'quiet' } : app.waiting ? { text: CAUSE_LABELS[app.waiting.cause], tone: 'warn' } : BLANK),
+      cell: (app) =>
+        app.hidden
+          ? { text: 'hidden by ACL', tone: 'quiet' }
+          : app.waiting
+            ? { text: CAUSE_LABELS[app.waiting.cause], tone: 'warn' }
+            : BLANK,
     }),
   ];
 }

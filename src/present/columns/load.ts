@@ -13,7 +13,9 @@ const WORDS: Record<LoadKind, { meaning: string; tone: Tone }> = {
 
 /** The custom resources, such as GPUs, that the cluster has or that anyone asks for. */
 export function customResources({ cluster }: Snapshot): string[] {
-  const amounts = [cluster.total, cluster.allocated, cluster.pending].flatMap((resources) => Object.entries(resources?.custom ?? {}));
+  const amounts = [cluster.total, cluster.allocated, cluster.pending].flatMap((resources) =>
+    Object.entries(resources?.custom ?? {}),
+  );
   return [...new Set(amounts.filter(([, amount]) => amount > 0).map(([name]) => name))];
 }
 
@@ -25,14 +27,41 @@ export interface LoadOptions {
 }
 
 /** The memory, vcore and container columns of one kind of load, and one for each custom resource. */
-export function loadColumns<Kind extends LoadKind, Row extends Pick<Load, Kind>>(kind: Kind, { priorities, letters = '', custom = [] }: LoadOptions): Column<Row>[] {
+export function loadColumns<Kind extends LoadKind, Row extends Pick<Load, Kind>>(
+  kind: Kind,
+  { priorities, letters = '', custom = [] }: LoadOptions,
+): Column<Row>[] {
   const { meaning, tone } = WORDS[kind];
   const shared = { group: kind.toUpperCase(), tone };
   const [memory, vcores, containers] = priorities;
   return [
-    memoryColumn<Row>({ ...shared, id: `${kind}MB`, title: 'MEM', meaning: `Memory ${meaning}`, priority: memory, letter: letters[0], value: (row) => row[kind].memoryMB }),
-    countColumn<Row>({ ...shared, id: `${kind}Vcores`, title: 'VC', meaning: 'Its vcores', priority: vcores, letter: letters[1], value: (row) => row[kind].vcores }),
-    countColumn<Row>({ ...shared, id: `${kind}Containers`, title: 'CTR', meaning: 'Its containers', priority: containers, letter: letters[2], value: (row) => row[kind].containers }),
+    memoryColumn<Row>({
+      ...shared,
+      id: `${kind}MB`,
+      title: 'MEM',
+      meaning: `Memory ${meaning}`,
+      priority: memory,
+      letter: letters[0],
+      value: (row) => row[kind].memoryMB,
+    }),
+    countColumn<Row>({
+      ...shared,
+      id: `${kind}Vcores`,
+      title: 'VC',
+      meaning: 'Its vcores',
+      priority: vcores,
+      letter: letters[1],
+      value: (row) => row[kind].vcores,
+    }),
+    countColumn<Row>({
+      ...shared,
+      id: `${kind}Containers`,
+      title: 'CTR',
+      meaning: 'Its containers',
+      priority: containers,
+      letter: letters[2],
+      value: (row) => row[kind].containers,
+    }),
     ...custom.map((name) =>
       countColumn<Row>({
         ...shared,
@@ -40,7 +69,9 @@ export function loadColumns<Kind extends LoadKind, Row extends Pick<Load, Kind>>
         title: customTitle(name),
         meaning: `Its ${resourceLabel(name)}`,
         priority: memory + 1,
-        value: (row) => row[kind].custom?.[name] ?? (row[kind].memoryMB === 0 || kind === 'pending' && row[kind].memoryMB !== null ? 0 : null),
+        value: (row) =>
+          row[kind].custom?.[name] ??
+          (row[kind].memoryMB === 0 || (kind === 'pending' && row[kind].memoryMB !== null) ? 0 : null),
       }),
     ),
   ];

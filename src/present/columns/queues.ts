@@ -11,8 +11,10 @@ import { customResources, loadColumns } from './load.js';
 /** Use as a percentage of the guarantee, in the enforced resource of which it has used the most. */
 export function usedPercent(queue: Queue, { cluster, partition }: Snapshot): Figure {
   const { guaranteed, allocated } = queue;
-  if (guaranteed?.memoryMB == null) return queue.limits?.partitions[partition ?? DEFAULT_PARTITION]?.usedPercent ?? null;
-  const names = cluster.compares === 'all' ? ['memoryMB', 'vcores', ...Object.keys(guaranteed.custom ?? {})] : ['memoryMB'];
+  if (guaranteed?.memoryMB == null)
+    return queue.limits?.partitions[partition ?? DEFAULT_PARTITION]?.usedPercent ?? null;
+  const names =
+    cluster.compares === 'all' ? ['memoryMB', 'vcores', ...Object.keys(guaranteed.custom ?? {})] : ['memoryMB'];
   const shares = names.flatMap((name) => {
     const [used, owed] = [amountOf(allocated, name), amountOf(guaranteed, name)];
     return used !== null && owed ? [(100 * used) / owed] : [];
@@ -21,7 +23,9 @@ export function usedPercent(queue: Queue, { cluster, partition }: Snapshot): Fig
 }
 
 function barCell(percent: Figure): Cell {
-  return percent === null || percent <= 0 ? BLANK : { text: bar(percent / 100, 8), tone: percent > 100.5 ? 'warn' : 'good' };
+  return percent === null || percent <= 0
+    ? BLANK
+    : { text: bar(percent / 100, 8), tone: percent > 100.5 ? 'warn' : 'good' };
 }
 
 export const CAUSE_LABELS: Record<Cause, string> = {
@@ -49,7 +53,11 @@ function bucketColumns(buckets: readonly RuntimeBucket[]): Column<Queue>[] {
     const next = buckets[index + 1]?.fromMinutes;
     const title = index === 0 && next ? `<${span(next)}` : span(fromMinutes);
     return countColumn({
-      id: `running_${fromMinutes}`, group: 'RUNNING FOR', title, width: title.length, priority: 3,
+      id: `running_${fromMinutes}`,
+      group: 'RUNNING FOR',
+      title,
+      width: title.length,
+      priority: 3,
       meaning: `Apps that have run for ${[index > 0 && `${span(fromMinutes)} or more`, next && `less than ${span(next)}`].filter(Boolean).join(', but ')}`,
       value: (queue) => queue.runtimeBuckets?.[index]?.apps ?? null,
     });
@@ -64,40 +72,123 @@ export function queueColumns(snapshot?: Snapshot): Column<Queue>[] {
   // A source without a scheduler, such as an event log, gives its room to the columns that it can fill.
   const withLimits = (priority: number): number => (snapshot?.source.kind === 'events' ? 20 : priority);
   return [
-    textColumn({ id: 'queue', title: 'QUEUE', meaning: 'The queue; one that is not running is marked', width: 16, maxWidth: 44, priority: 0, value: (queue) => queue.path }),
     textColumn({
-      id: 'usedBar', group: 'OF GUARANTEE', title: '', width: 8, priority: withLimits(8), meaning: 'The next column as a bar, full at the guarantee',
+      id: 'queue',
+      title: 'QUEUE',
+      meaning: 'The queue; one that is not running is marked',
+      width: 16,
+      maxWidth: 44,
+      priority: 0,
+      value: (queue) => queue.path,
+    }),
+    textColumn({
+      id: 'usedBar',
+      group: 'OF GUARANTEE',
+      title: '',
+      width: 8,
+      priority: withLimits(8),
+      meaning: 'The next column as a bar, full at the guarantee',
       value: (queue, { snapshot }) => usedPercent(queue, snapshot),
       cell: (queue, { snapshot }) => barCell(usedPercent(queue, snapshot)),
     }),
     countColumn({
-      id: 'usedPercent', group: 'OF GUARANTEE', title: 'USE', width: 4, priority: withLimits(4),
-      meaning: 'Allocated, as a share of the guarantee in the enforced resource that is most used. Above 100% it is borrowing',
+      id: 'usedPercent',
+      group: 'OF GUARANTEE',
+      title: 'USE',
+      width: 4,
+      priority: withLimits(4),
+      meaning:
+        'Allocated, as a share of the guarantee in the enforced resource that is most used. Above 100% it is borrowing',
       value: (queue, { snapshot }) => usedPercent(queue, snapshot),
       format: (percent) => (percent >= 999.5 ? `${Math.round(percent / 100)}x` : `${Math.round(percent)}%`),
-      tone: (queue, { snapshot }) => ((usedPercent(queue, snapshot) ?? 0) > 100.5 ? 'warn' : 'plain'),
+      toneOf: (queue, { snapshot }) => ((usedPercent(queue, snapshot) ?? 0) > 100.5 ? 'warn' : 'plain'),
     }),
-    memoryColumn({ id: 'guaranteedMB', group: 'LIMITS', title: 'GUAR', meaning: 'Guaranteed memory; on Fair, the steady share', priority: withLimits(11), value: (queue) => queue.guaranteed?.memoryMB ?? null }),
-    memoryColumn({ id: 'maximumMB', group: 'LIMITS', title: 'MAX', meaning: 'The most memory that it may hold', priority: withLimits(11), value: (queue) => queue.maximum?.memoryMB ?? null }),
+    memoryColumn({
+      id: 'guaranteedMB',
+      group: 'LIMITS',
+      title: 'GUAR',
+      meaning: 'Guaranteed memory; on Fair, the steady share',
+      priority: withLimits(11),
+      value: (queue) => queue.guaranteed?.memoryMB ?? null,
+    }),
+    memoryColumn({
+      id: 'maximumMB',
+      group: 'LIMITS',
+      title: 'MAX',
+      meaning: 'The most memory that it may hold',
+      priority: withLimits(11),
+      value: (queue) => queue.maximum?.memoryMB ?? null,
+    }),
     ...loadColumns<'allocated', Queue>('allocated', { priorities: [1, 7, 7], custom }),
     ...loadColumns<'pending', Queue>('pending', { priorities: [1, 9, 9], custom }),
     ...loadColumns<'reserved', Queue>('reserved', { priorities: [2, 12, 10] }),
-    countColumn({ id: 'appsRunning', group: 'APPS', title: 'RUN', meaning: 'Apps that have a container', priority: 5, value: (queue) => queue.apps.running }),
-    countColumn({ id: 'appsPending', group: 'APPS', title: 'PEND', meaning: 'Apps that have none yet', priority: 5, tone: 'warn', value: (queue) => queue.apps.pending }),
-    countColumn({ id: 'preemptedContainers', group: 'PREEMPTED', title: 'CTR', meaning: 'Containers taken back since the RM became active', priority: 2, value: (queue) => queue.preempted.containers }),
-    countColumn({ id: 'preemptedPerMinute', group: 'PREEMPTED', title: '/MIN', meaning: 'Their rate over the last minute', priority: 6, tone: 'bad', format: (rate) => String(rate < 10 ? rate : Math.round(rate)), value: (queue) => queue.preemptedPerMinute }),
-    memoryColumn({ id: 'preemptedMB', group: 'PREEMPTED', title: 'MEM', meaning: 'Their memory', priority: 13, value: (queue) => queue.preempted.memoryMB }),
+    countColumn({
+      id: 'appsRunning',
+      group: 'APPS',
+      title: 'RUN',
+      meaning: 'Apps that have a container',
+      priority: 5,
+      value: (queue) => queue.apps.running,
+    }),
+    countColumn({
+      id: 'appsPending',
+      group: 'APPS',
+      title: 'PEND',
+      meaning: 'Apps that have none yet',
+      priority: 5,
+      tone: 'warn',
+      value: (queue) => queue.apps.pending,
+    }),
+    countColumn({
+      id: 'preemptedContainers',
+      group: 'PREEMPTED',
+      title: 'CTR',
+      meaning: 'Containers taken back since the RM became active',
+      priority: 2,
+      value: (queue) => queue.preempted.containers,
+    }),
+    countColumn({
+      id: 'preemptedPerMinute',
+      group: 'PREEMPTED',
+      title: '/MIN',
+      meaning: 'Their rate over the last minute',
+      priority: 6,
+      tone: 'bad',
+      format: (rate) => String(rate < 10 ? rate : Math.round(rate)),
+      value: (queue) => queue.preemptedPerMinute,
+    }),
+    memoryColumn({
+      id: 'preemptedMB',
+      group: 'PREEMPTED',
+      title: 'MEM',
+      meaning: 'Their memory',
+      priority: 13,
+      value: (queue) => queue.preempted.memoryMB,
+    }),
     ...bucketColumns(snapshot?.queues?.find((queue) => queue.runtimeBuckets)?.runtimeBuckets ?? DEFAULT_BUCKETS),
     memoryColumn({
-      id: 'headroomMB', group: 'HEAD', title: 'ROOM', priority: withLimits(6), tone: 'good',
+      id: 'headroomMB',
+      group: 'HEAD',
+      title: 'ROOM',
+      priority: withLimits(6),
+      tone: 'good',
       meaning: 'Memory that a new job of yours could get in this leaf now, without preemption',
       value: (queue, { snapshot, user }) => headroomMB(snapshot, queue, user),
       cell: (queue) => (queue.leaf ? undefined : BLANK),
     }),
     textColumn({
-      id: 'waitingOn', title: 'WAITING ON', meaning: 'Why its apps wait, the most common cause first', width: 14, maxWidth: 40, priority: withLimits(3), tone: 'warn',
+      id: 'waitingOn',
+      title: 'WAITING ON',
+      meaning: 'Why its apps wait, the most common cause first',
+      width: 14,
+      maxWidth: 40,
+      priority: withLimits(3),
+      tone: 'warn',
       value: ({ waiting }) => waiting?.map(({ cause }) => cause).join(' ') ?? null,
-      cell: ({ waiting, leaf }) => (waiting ? { text: waiting.map(({ cause }) => CAUSE_LABELS[cause]).join(', '), tone: leaf ? 'warn' : 'quiet' } : undefined),
+      cell: ({ waiting, leaf }) =>
+        waiting
+          ? { text: waiting.map(({ cause }) => CAUSE_LABELS[cause]).join(', '), tone: leaf ? 'warn' : 'quiet' }
+          : undefined,
     }),
   ];
 }

@@ -26,38 +26,84 @@ export function userRows({ queues, apps }: Snapshot): UserRow[] | null {
     getOrAdd(rows, name, () => {
       const tally = tallies?.get(name);
       const count = (known: number | undefined): Figure => known ?? (tallies ? 0 : null);
-      return { name, allocated: NO_USAGE, pending: NO_USAGE, runningApps: count(tally?.runningApps), pendingApps: count(tally?.pendingApps), leaves: [] };
+      return {
+        name,
+        allocated: NO_USAGE,
+        pending: NO_USAGE,
+        runningApps: count(tally?.runningApps),
+        pendingApps: count(tally?.pendingApps),
+        leaves: [],
+      };
     });
   for (const { path, parent, leaf, users, limits } of queues ?? []) {
     for (const { name, allocated, pending } of users ?? []) {
       if (allocated.memoryMB === 0 && pending.memoryMB === 0 && !(parent === null && tallies?.has(name))) continue;
       const row = rowOf(name);
-      if (parent === null) Object.assign(row, { allocated: addUsage(row.allocated, allocated), pending: addUsage(row.pending, pending) });
+      if (parent === null)
+        Object.assign(row, { allocated: addUsage(row.allocated, allocated), pending: addUsage(row.pending, pending) });
       const limitMB = leaf ? (limits?.users.find((user) => user.name === name)?.limit?.memoryMB ?? null) : null;
       if (leaf) row.leaves.push({ path, allocatedMB: allocated.memoryMB, pendingMB: pending.memoryMB, limitMB });
     }
   }
-  for (const [name, { allocated, pending }] of tallies ?? []) if (!rows.has(name)) Object.assign(rowOf(name), { allocated, pending });
+  for (const [name, { allocated, pending }] of tallies ?? [])
+    if (!rows.has(name)) Object.assign(rowOf(name), { allocated, pending });
   return [...rows.values()];
 }
 
 export function userColumns(snapshot?: Snapshot): Column<UserRow>[] {
   const custom = snapshot && customResources(snapshot);
   return [
-    textColumn({ id: 'user', title: 'USER', meaning: 'The user', width: 10, maxWidth: 30, priority: 0, value: (user) => user.name }),
+    textColumn({
+      id: 'user',
+      title: 'USER',
+      meaning: 'The user',
+      width: 10,
+      maxWidth: 30,
+      priority: 0,
+      value: (user) => user.name,
+    }),
     countColumn({
-      id: 'clusterPercent', title: 'SHARE', meaning: "Their share of the cluster's memory", priority: 3, format: (percent) => `${percent < 1 ? '<1' : Math.round(percent)}%`,
-      value: ({ allocated: { memoryMB } }, { snapshot: { cluster } }) => (memoryMB !== null && cluster.total?.memoryMB ? (100 * memoryMB) / cluster.total.memoryMB : null),
+      id: 'clusterPercent',
+      title: 'SHARE',
+      meaning: "Their share of the cluster's memory",
+      priority: 3,
+      format: (percent) => `${percent < 1 ? '<1' : Math.round(percent)}%`,
+      value: ({ allocated: { memoryMB } }, { snapshot: { cluster } }) =>
+        memoryMB !== null && cluster.total?.memoryMB ? (100 * memoryMB) / cluster.total.memoryMB : null,
     }),
     ...loadColumns<'allocated', UserRow>('allocated', { priorities: [1, 5, 4], custom }),
     ...loadColumns<'pending', UserRow>('pending', { priorities: [1, 6, 4], custom }),
-    countColumn({ id: 'appsRunning', group: 'APPS', title: 'RUN', meaning: 'Their apps that have a container', priority: 2, value: (user) => user.runningApps }),
-    countColumn({ id: 'appsPending', group: 'APPS', title: 'PEND', meaning: 'Those that have none yet', priority: 2, tone: 'warn', value: (user) => user.pendingApps }),
+    countColumn({
+      id: 'appsRunning',
+      group: 'APPS',
+      title: 'RUN',
+      meaning: 'Their apps that have a container',
+      priority: 2,
+      value: (user) => user.runningApps,
+    }),
+    countColumn({
+      id: 'appsPending',
+      group: 'APPS',
+      title: 'PEND',
+      meaning: 'Those that have none yet',
+      priority: 2,
+      tone: 'warn',
+      value: (user) => user.pendingApps,
+    }),
     textColumn({
-      id: 'limits', title: 'HOLDS / LIMIT', width: 20, maxWidth: 120, priority: 2,
+      id: 'limits',
+      title: 'HOLDS / LIMIT',
+      width: 20,
+      maxWidth: 120,
+      priority: 2,
       meaning: "In each leaf, what they hold and Capacity's user limit as it was last computed",
       value: ({ leaves }) =>
-        leaves.map(({ path, allocatedMB, limitMB }) => `${shortName(path)} ${allocatedMB === null ? '–' : formatMemory(allocatedMB)}${limitMB ? `/${formatMemory(limitMB)}` : ''}`).join('  '),
+        leaves
+          .map(
+            ({ path, allocatedMB, limitMB }) =>
+              `${shortName(path)} ${allocatedMB === null ? '–' : formatMemory(allocatedMB)}${limitMB ? `/${formatMemory(limitMB)}` : ''}`,
+          )
+          .join('  '),
     }),
   ];
 }

@@ -3,7 +3,19 @@ import { toFigure } from '../../model/metrics.js';
 import type { RawMetrics } from '../../model/queue.js';
 import { type Figure, plus, UNKNOWN_USAGE, usageOf } from '../../model/resources.js';
 import type { Decoder } from './json-stream.js';
-import { applicable, decodedList, envelope, type Fields, fields, keyword, list, partitionName, resources, text, time } from './values.js';
+import {
+  applicable,
+  decodedList,
+  envelope,
+  type Fields,
+  fields,
+  keyword,
+  list,
+  partitionName,
+  resources,
+  text,
+  time,
+} from './values.js';
 
 /** In order: Fair begins every message with "not yet activated", whatever the reason. */
 const ADMISSIONS: [RegExp, Admission][] = [
@@ -23,7 +35,9 @@ function admissionOf(state: string, diagnostics: string): Admission | null {
 function asksOf(app: Fields): Ask[] | null {
   // An app without asks has no such field, and neither has any app before 2.8, which this other field dates.
   if (app.resourceRequests === undefined && app.unmanagedApplication === undefined) return null;
-  const rows = list(app.resourceRequests).map(fields).filter((row) => (toFigure(row.numContainers) ?? 0) > 0);
+  const rows = list(app.resourceRequests)
+    .map(fields)
+    .filter((row) => (toFigure(row.numContainers) ?? 0) > 0);
   const placed = rows.filter((row) => row.resourceName !== '*');
   return rows
     .filter((row) => row.resourceName === '*')
@@ -42,7 +56,10 @@ function priorityOf(row: Fields): Figure {
 }
 
 /** The maps are rebuilt from their twin fields, because up to 3.4 they repeat a key and so lose entries. */
-function rawMetrics({ memoryMBSeconds, vcoreSeconds, preempted, mastersPreempted }: App, tasksPreempted: Figure): RawMetrics {
+function rawMetrics(
+  { memoryMBSeconds, vcoreSeconds, preempted, mastersPreempted }: App,
+  tasksPreempted: Figure,
+): RawMetrics {
   return {
     resourcePreempted: { memoryMB: preempted.memoryMB, vcores: preempted.vcores },
     numNonAMContainersPreempted: tasksPreempted,
@@ -83,7 +100,10 @@ function decodeApp(value: unknown, raw: boolean): App {
     finalStatus: FINAL_STATES.includes(state) ? keyword(row.finalStatus) : null,
     hidden,
     admission: admissionOf(state, diagnostics),
-    allocated: usageOf({ memoryMB: figure('allocatedMB'), vcores: figure('allocatedVCores') }, figure('runningContainers')),
+    allocated: usageOf(
+      { memoryMB: figure('allocatedMB'), vcores: figure('allocatedVCores') },
+      figure('runningContainers'),
+    ),
     pending: asks ? totalAsk(asks) : UNKNOWN_USAGE,
     reserved: usageOf({ memoryMB: reservedMB, vcores: figure('reservedVCores') }, reservedMB === 0 ? 0 : null),
     asks,
@@ -117,11 +137,13 @@ export function appDecoder(raw: boolean): Decoder<App> {
 
 export const attemptsDecoder: Decoder<Attempt[]> = {
   finish: (answer) =>
-    list(envelope(answer, 'appAttempts').appAttempt).map(fields).map((row) => ({
-      id: text(row.appAttemptId ?? row.id) ?? '',
-      startedAt: time(row.startTime),
-      finishedAt: time(row.finishedTime),
-      node: text(row.nodeId) || null,
-      logUrl: text(row.logsLink) || null,
-    })),
+    list(envelope(answer, 'appAttempts').appAttempt)
+      .map(fields)
+      .map((row) => ({
+        id: text(row.appAttemptId ?? row.id) ?? '',
+        startedAt: time(row.startTime),
+        finishedAt: time(row.finishedTime),
+        node: text(row.nodeId) || null,
+        logUrl: text(row.logsLink) || null,
+      })),
 };

@@ -1,12 +1,27 @@
 import { toFigure } from '../../model/metrics.js';
 import type { PartitionLimits, QueueLimits, QueueUser, UserLimits } from '../../model/queue.js';
-import { DEFAULT_PARTITION, type Figure, type Load, minus, plus, type Resources, subtractResources, UNKNOWN_USAGE, type Usage, usageOf } from '../../model/resources.js';
+import {
+  DEFAULT_PARTITION,
+  type Figure,
+  type Load,
+  minus,
+  plus,
+  type Resources,
+  subtractResources,
+  UNKNOWN_USAGE,
+  type Usage,
+  usageOf,
+} from '../../model/resources.js';
 import { applicable, type Fields, fields, flag, limit, list, partitionName, resources, text } from './values.js';
 
 const UNKNOWN: Resources = { memoryMB: null, vcores: null };
 
 function byPartition(rows: unknown): Map<string, Fields> {
-  return new Map(list(rows).map(fields).map((row) => [partitionName(row.partitionName), row]));
+  return new Map(
+    list(rows)
+      .map(fields)
+      .map((row) => [partitionName(row.partitionName), row]),
+  );
 }
 
 /** Before 2.8 there are no rows, and the one partition's figures stand on the queue or user itself. */
@@ -79,7 +94,11 @@ export function decodeCapacityQueue(queue: Fields): CapacityFigures {
   const capacities = byPartition(fields(queue.capacities).queueCapacitiesByPartition);
   if (!capacities.has(DEFAULT_PARTITION)) capacities.set(DEFAULT_PARTITION, queue);
   const names = [...new Set([DEFAULT_PARTITION, ...capacities.keys(), ...usages.keys()])];
-  const { allocatedContainers = names.length === 1 ? queue.numContainers : undefined, pendingContainers, reservedContainers } = queue;
+  const {
+    allocatedContainers = names.length === 1 ? queue.numContainers : undefined,
+    pendingContainers,
+    reservedContainers,
+  } = queue;
   const counts = { allocatedContainers, pendingContainers, reservedContainers };
 
   const partitions = [...capacities].map(([name, capacity]): [string, PartitionLimits] => {
@@ -101,8 +120,14 @@ export function decodeCapacityQueue(queue: Fields): CapacityFigures {
   });
   const users = list(fields(queue.users).user).map(decodeUser);
   return {
-    load: Object.fromEntries(names.map((name) => [name, loadOf(usages.get(name), name === DEFAULT_PARTITION ? counts : {})])),
-    limits: limitsOf(queue, Object.fromEntries(partitions), users.map(({ limits }) => limits)),
+    load: Object.fromEntries(
+      names.map((name) => [name, loadOf(usages.get(name), name === DEFAULT_PARTITION ? counts : {})]),
+    ),
+    limits: limitsOf(
+      queue,
+      Object.fromEntries(partitions),
+      users.map(({ limits }) => limits),
+    ),
     users: users.map(({ user }) => user),
   };
 }

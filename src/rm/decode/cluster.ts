@@ -43,7 +43,10 @@ export const summaryDecoder: Decoder<SummaryReading> = {
         rebooted: read('rebootedNodes'),
         shutdown: read('shutdownNodes'),
       },
-      total: flag(metrics.crossPartitionMetricsAvailable) === false ? null : resources(metrics.totalClusterResourcesAcrossPartition),
+      total:
+        flag(metrics.crossPartitionMetricsAvailable) === false
+          ? null
+          : resources(metrics.totalClusterResourcesAcrossPartition),
       defaultTotal: read('totalMB') === null ? null : { memoryMB: read('totalMB'), vcores: read('totalVirtualCores') },
       metrics,
     };

@@ -1,6 +1,14 @@
 import { toFigure } from '../../model/metrics.js';
 import type { FairSummary } from '../../model/queue.js';
-import { type Figure, type Load, NO_USAGE, type Resources, UNKNOWN_USAGE, type Usage, usageOf } from '../../model/resources.js';
+import {
+  type Figure,
+  type Load,
+  NO_USAGE,
+  type Resources,
+  UNKNOWN_USAGE,
+  type Usage,
+  usageOf,
+} from '../../model/resources.js';
 import { fairSummary } from '../../model/summaries.js';
 import { type Fields, flag, limit, resources, text } from './values.js';
 
@@ -25,7 +33,10 @@ export function decodeFairQueue(queue: Fields): FairSummary {
     pendingContainers: toFigure(queue.pendingContainers),
     allocatedContainers: toFigure(queue.allocatedContainers),
     reservedContainers: toFigure(queue.reservedContainers),
-    ...('numActiveApps' in queue && { numPendingApps: toFigure(queue.numPendingApps), numActiveApps: toFigure(queue.numActiveApps) }),
+    ...('numActiveApps' in queue && {
+      numPendingApps: toFigure(queue.numPendingApps),
+      numActiveApps: toFigure(queue.numActiveApps),
+    }),
   });
 }
 

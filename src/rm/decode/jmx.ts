@@ -2,13 +2,23 @@ import { compareText, getOrAdd } from '../../model/collections.js';
 import { countersOf, layoutOf, loadOf, type MetricLayout, toFigure } from '../../model/metrics.js';
 import type { QueueUser, RawMetrics } from '../../model/queue.js';
 import { type GaugeReading, type QueueGauges, withFifoRoot } from '../../model/readings.js';
-import { addLoad, addResources, addUsage, DEFAULT_PARTITION, type Load, NO_LOAD, type Resources } from '../../model/resources.js';
+import {
+  addLoad,
+  addResources,
+  addUsage,
+  DEFAULT_PARTITION,
+  type Load,
+  NO_LOAD,
+  type Resources,
+} from '../../model/resources.js';
 import { MAX_TREE_DEPTH } from '../../model/tree.js';
 import type { Decoder } from './json-stream.js';
 import { decodedList, envelope, type Fields, fields, partitionName, text } from './values.js';
 
 function rawMetrics(bean: Fields): RawMetrics {
-  const attributes = Object.entries(bean).filter(([name]) => name !== 'name' && name !== 'modelerType' && !name.startsWith('tag.'));
+  const attributes = Object.entries(bean).filter(
+    ([name]) => name !== 'name' && name !== 'modelerType' && !name.startsWith('tag.'),
+  );
   return Object.fromEntries(attributes.map(([name, value]) => [name, toFigure(value)]));
 }
 
@@ -44,7 +54,8 @@ class Beans {
       if (partition) this.#addTotal(partition, bean, true);
       return;
     }
-    if (queue.split('.').length > MAX_TREE_DEPTH) throw new Error(`the queue tree is deeper than the limit of ${MAX_TREE_DEPTH} levels`);
+    if (queue.split('.').length > MAX_TREE_DEPTH)
+      throw new Error(`the queue tree is deeper than the limit of ${MAX_TREE_DEPTH} levels`);
     const layout = this.#layoutOf(bean);
     const load = loadOf(bean, layout);
     if (user !== null) this.#addUser(queue, user, load, partition ? undefined : bean);
@@ -69,10 +80,13 @@ class Beans {
       if (gauges) gauges.load = { ...gauges.load, ...labelled };
     }
     const top = this.#top;
-    const kind = 'FairShareMB' in top ? 'fair' : 'GuaranteedMB' in top || 'AMResourceLimitMB' in top ? 'capacity' : null;
+    const kind =
+      'FairShareMB' in top ? 'fair' : 'GuaranteedMB' in top || 'AMResourceLimitMB' in top ? 'capacity' : null;
     this.#addTotal(DEFAULT_PARTITION, top, kind !== 'fair');
     const vcores = toFigure(top.GuaranteedVCores);
-    const users = [...this.#users].map(([path, byName]) => [path, [...byName.values()].sort((a, b) => compareText(a.name, b.name))] as const);
+    const users = [...this.#users].map(
+      ([path, byName]) => [path, [...byName.values()].sort((a, b) => compareText(a.name, b.name))] as const,
+    );
     const reading: GaugeReading = {
       kind,
       queues: this.#queues,
@@ -100,7 +114,13 @@ class Beans {
     const users = getOrAdd(this.#users, queue, () => new Map<string, QueueUser>());
     const before = users.get(name);
     const { allocated, pending } = addLoad({ ...NO_LOAD, ...before }, load);
-    users.set(name, { ...before, name, allocated, pending, ...(this.#raw && plainBean && { metrics: rawMetrics(plainBean) }) });
+    users.set(name, {
+      ...before,
+      name,
+      allocated,
+      pending,
+      ...(this.#raw && plainBean && { metrics: rawMetrics(plainBean) }),
+    });
   }
 }
 

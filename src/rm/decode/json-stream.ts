@@ -55,7 +55,11 @@ function parsePiece(bytes: Buffer): unknown {
       return JSON.parse(text.replace(STRING_OR_NON_NUMBER, (string, bare) => (bare ? 'null' : string)));
     }
   } catch (error) {
-    throw new Error(error instanceof TypeError ? 'this is not UTF-8 text; save it as UTF-8' : 'the answer is not valid JSON: it is damaged, or was edited');
+    throw new Error(
+      error instanceof TypeError
+        ? 'this is not UTF-8 text; save it as UTF-8'
+        : 'the answer is not valid JSON: it is damaged, or was edited',
+    );
   }
 }
 
@@ -142,19 +146,22 @@ class Splitter {
   }
 
   #open(split: boolean): void {
-    if (++this.#depth > MAX_NESTING) throw new Error(`the answer nests deeper than the limit of ${MAX_TREE_DEPTH} queue levels`);
+    if (++this.#depth > MAX_NESTING)
+      throw new Error(`the answer nests deeper than the limit of ${MAX_TREE_DEPTH} queue levels`);
     this.#splits[this.#depth] = Number(split);
   }
 
   #isSplitList(chunk: Buffer, at: number): boolean {
-    const before = at < LOOK_BACK ? this.#tail + chunk.toString('latin1', 0, at) : chunk.toString('latin1', at - LOOK_BACK, at);
+    const before =
+      at < LOOK_BACK ? this.#tail + chunk.toString('latin1', 0, at) : chunk.toString('latin1', at - LOOK_BACK, at);
     return this.#decoder.lists?.includes(KEY_BEFORE_LIST.exec(before)?.[1] ?? '') ?? false;
   }
 
   #keep(bytes: Buffer): void {
     this.#piece.parts.push(bytes);
     this.#piece.bytes += bytes.length;
-    if (this.#piece.bytes > MAX_ITEM_MB * 2 ** 20) throw new Error(`one value of the answer is larger than the limit of ${MAX_ITEM_MB} MB`);
+    if (this.#piece.bytes > MAX_ITEM_MB * 2 ** 20)
+      throw new Error(`one value of the answer is larger than the limit of ${MAX_ITEM_MB} MB`);
   }
 
   #parse(): unknown {
@@ -173,7 +180,10 @@ class Splitter {
   }
 }
 
-export async function decodeStream<Result>(chunks: AsyncIterable<Buffer> | Iterable<Buffer>, decoder: Decoder<Result>): Promise<Result> {
+export async function decodeStream<Result>(
+  chunks: AsyncIterable<Buffer> | Iterable<Buffer>,
+  decoder: Decoder<Result>,
+): Promise<Result> {
   const splitter = new Splitter(decoder);
   let size = 0;
   let start = '';

@@ -2,14 +2,23 @@ import { mapValues } from '../../model/collections.js';
 import { toFigure } from '../../model/metrics.js';
 import type { FairSummary } from '../../model/queue.js';
 import { fairLimits, fifoQueues, type SchedulerQueue, type SchedulerReading } from '../../model/readings.js';
-import { addLoad, addResources, DEFAULT_PARTITION, NO_LOAD, NO_USAGE, type Resources, UNKNOWN_USAGE } from '../../model/resources.js';
+import {
+  addLoad,
+  addResources,
+  DEFAULT_PARTITION,
+  NO_LOAD,
+  NO_USAGE,
+  type Resources,
+  UNKNOWN_USAGE,
+} from '../../model/resources.js';
 import { inTreeOrder, MAX_TREE_DEPTH } from '../../model/tree.js';
 import { type CapacityFigures, decodeCapacityQueue } from './capacity.js';
 import { decodeFairQueue, fairLoad } from './fair.js';
 import type { Decoder } from './json-stream.js';
 import { decodedList, envelope, type Fields, fields, keyword, text } from './values.js';
 
-export const ROUTER_ADVICE = "this is a Federation Router, which has no queue tree of its own; name a sub-cluster's RM instead";
+export const ROUTER_ADVICE =
+  "this is a Federation Router, which has no queue tree of its own; name a sub-cluster's RM instead";
 
 /** A queue as it is met: children come before their parent has been read, so paths are made afterwards. */
 interface Node {
@@ -25,11 +34,16 @@ function decodeNode(value: unknown): Node {
   const isFair = 'schedulingPolicy' in queue || 'usedResources' in queue;
   // Up to 2.7, Fair's `childQueues` is the list itself.
   const nested = isFair ? queue.childQueues : queue.queues;
-  const children = decodedList(Array.isArray(nested) || 'queueName' in fields(nested) ? nested : fields(nested).queue, decodeNode);
+  const children = decodedList(
+    Array.isArray(nested) || 'queueName' in fields(nested) ? nested : fields(nested).queue,
+    decodeNode,
+  );
   const type = text(queue.type ?? queue['@xsi.type']);
   return {
     name: text(queue.queueName) ?? '?',
-    leaf: children.length === 0 && ('numActiveApps' in queue || 'numActiveApplications' in queue || /Leaf/.test(type ?? '')),
+    leaf:
+      children.length === 0 &&
+      ('numActiveApps' in queue || 'numActiveApplications' in queue || /Leaf/.test(type ?? '')),
     state: keyword(queue.state),
     figures: isFair ? decodeFairQueue(queue) : decodeCapacityQueue(queue),
     children,
@@ -43,7 +57,12 @@ function flatten(node: Node, above: SchedulerQueue | undefined, depth: number): 
   const own =
     'load' in figures
       ? { ...figures, fair: null }
-      : { load: { [DEFAULT_PARTITION]: fairLoad(figures) }, limits: fairLimits(figures, above?.limits), users: [], fair: figures };
+      : {
+          load: { [DEFAULT_PARTITION]: fairLoad(figures) },
+          limits: fairLimits(figures, above?.limits),
+          users: [],
+          fair: figures,
+        };
   const path = parent === null || name.startsWith(`${parent}.`) ? name : `${parent}.${name}`;
   const queue: SchedulerQueue = { path, parent, leaf, state, ...own };
   return [queue, ...node.children.flatMap((child) => flatten(child, queue, depth + 1))];
@@ -52,7 +71,9 @@ function flatten(node: Node, above: SchedulerQueue | undefined, depth: number): 
 /** Capacity's root tells no usage of its own. */
 function sumIntoRoot(root: SchedulerQueue, children: SchedulerQueue[]): void {
   const names = Object.keys(Object.assign({}, root.load, ...children.map((child) => child.load)));
-  root.load = Object.fromEntries(names.map((name) => [name, children.map((child) => child.load[name] ?? NO_LOAD).reduce(addLoad, NO_LOAD)]));
+  root.load = Object.fromEntries(
+    names.map((name) => [name, children.map((child) => child.load[name] ?? NO_LOAD).reduce(addLoad, NO_LOAD)]),
+  );
   root.limits.partitions = mapValues(root.limits.partitions, (row, name) => {
     const { allocated, reserved } = root.load[name] ?? NO_LOAD;
     return { ...row, used: addResources(allocated, reserved.memoryMB === null ? NO_USAGE : reserved) };
@@ -61,7 +82,9 @@ function sumIntoRoot(root: SchedulerQueue, children: SchedulerQueue[]): void {
 
 /** The RM does not name its calculator, but the memory-only one gives every AM limit exactly one vcore. */
 function inferCompares(leaves: SchedulerQueue[]): SchedulerReading['compares'] {
-  const limits = leaves.flatMap((leaf) => Object.values(leaf.limits.partitions)).flatMap(({ amLimit }) => (amLimit?.memoryMB ? amLimit : []));
+  const limits = leaves
+    .flatMap((leaf) => Object.values(leaf.limits.partitions))
+    .flatMap(({ amLimit }) => (amLimit?.memoryMB ? amLimit : []));
   if (limits.length === 0) return null;
   return limits.some(({ vcores }) => (vcores ?? 0) > 1) ? 'all' : 'memory';
 }
@@ -69,10 +92,15 @@ function inferCompares(leaves: SchedulerQueue[]): SchedulerReading['compares'] {
 function decodeCapacity(info: Fields): SchedulerReading {
   const queues = flatten(decodeNode(info), undefined, 1);
   const root = queues[0] as SchedulerQueue;
-  sumIntoRoot(root, queues.filter((queue) => queue.parent === root.path));
+  sumIntoRoot(
+    root,
+    queues.filter((queue) => queue.parent === root.path),
+  );
   const leaves = queues.filter((queue) => queue.leaf);
   const switches = leaves.map((leaf) => leaf.limits.preemptable);
-  const totals = Object.entries(root.limits.partitions).flatMap(([name, { maximum }]) => (maximum ? [[name, maximum] as const] : []));
+  const totals = Object.entries(root.limits.partitions).flatMap(([name, { maximum }]) =>
+    maximum ? [[name, maximum] as const] : [],
+  );
   return {
     kind: 'capacity',
     queues: inTreeOrder(queues),
@@ -85,14 +113,30 @@ function decodeCapacity(info: Fields): SchedulerReading {
 function decodeFair(info: Fields): SchedulerReading {
   const queues = inTreeOrder(flatten(decodeNode(info.rootQueue), undefined, 1));
   const total = queues[0]?.fair?.clusterResources;
-  return { kind: 'fair', queues, totals: total ? { [DEFAULT_PARTITION]: total } : {}, compares: 'all', preemption: null };
+  return {
+    kind: 'fair',
+    queues,
+    totals: total ? { [DEFAULT_PARTITION]: total } : {},
+    compares: 'all',
+    preemption: null,
+  };
 }
 
 function decodeFifo(info: Fields): SchedulerReading {
   const total: Resources = { memoryMB: toFigure(info.totalNodeCapacity), vcores: null };
-  const allocated = { memoryMB: toFigure(info.usedNodeCapacity), vcores: null, containers: toFigure(info.numContainers) };
+  const allocated = {
+    memoryMB: toFigure(info.usedNodeCapacity),
+    vcores: null,
+    containers: toFigure(info.numContainers),
+  };
   const queues = fifoQueues({ allocated, pending: UNKNOWN_USAGE, reserved: NO_USAGE }, keyword(info.qstate));
-  return { kind: 'fifo', queues, totals: total.memoryMB === null ? {} : { [DEFAULT_PARTITION]: total }, compares: 'memory', preemption: false };
+  return {
+    kind: 'fifo',
+    queues,
+    totals: total.memoryMB === null ? {} : { [DEFAULT_PARTITION]: total },
+    compares: 'memory',
+    preemption: false,
+  };
 }
 
 export const schedulerDecoder: Decoder<SchedulerReading> = {

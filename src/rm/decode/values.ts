@@ -23,7 +23,9 @@ export function list(value: unknown): unknown[] {
 
 /** The items of a list that the stream has decoded, or that it left alone because it was no list. */
 export function decodedList<Item>(value: unknown, decode: (value: unknown) => Item): Item[] {
-  return list(value).filter(isObject).map((entry) => (entry instanceof Decoded ? (entry.item as Item) : decode(entry)));
+  return list(value)
+    .filter(isObject)
+    .map((entry) => (entry instanceof Decoded ? (entry.item as Item) : decode(entry)));
 }
 
 export function text(value: unknown): string | null {
@@ -70,7 +72,8 @@ export function resources(value: unknown): Resources | null {
   const result: Resources = { memoryMB: toFigure(value.memory), vcores: toFigure(value.vCores) };
   for (const entry of list(fields(value.resourceInformations).resourceInformation)) {
     const { name, value: amount } = fields(entry);
-    if (typeof name === 'string' && name !== 'memory-mb' && name !== 'vcores') result.custom = { ...result.custom, [name]: toFigure(amount) ?? 0 };
+    if (typeof name === 'string' && name !== 'memory-mb' && name !== 'vcores')
+      result.custom = { ...result.custom, [name]: toFigure(amount) ?? 0 };
   }
   // One fork has GPUs as a field of its own.
   if (value.GPUs !== undefined) result.custom = { ...result.custom, GPUs: toFigure(value.GPUs) ?? 0 };
@@ -83,5 +86,9 @@ export function envelope(answer: unknown, key: string): Fields {
   if (key in top) return fields(top[key]);
   const refusal = fields(top.RemoteException);
   const said = text(refusal.message) ?? text(refusal.exception) ?? text(top.message);
-  throw new Error(said ? `the answer is an error: ${said}` : `the answer has no "${key}", so it is not the RM's answer to this request`);
+  throw new Error(
+    said
+      ? `the answer is an error: ${said}`
+      : `the answer has no "${key}", so it is not the RM's answer to this request`,
+  );
 }

@@ -20,32 +20,46 @@ export class Authenticator {
     if (bearer || encoded) this.#credentials.authorization = bearer ? `Bearer ${bearer}` : `Basic ${encoded}`;
     if (delegation) this.#credentials['x-hadoop-delegation-token'] = delegation;
     this.#method = bearer ? 'YARN_TOP_TOKEN' : basic ? 'YARN_TOP_BASIC' : delegation && 'YARN_TOP_DELEGATION_TOKEN';
-    this.#secrets = [bearer, encoded, basic, basic?.slice(basic.indexOf(':') + 1), delegation].flatMap((secret) => secret || []);
+    this.#secrets = [bearer, encoded, basic, basic?.slice(basic.indexOf(':') + 1), delegation].flatMap(
+      (secret) => secret || [],
+    );
   }
 
   /** Adds simple authentication to `url`, and gives the headers for its origin. */
   sign(url: URL): Record<string, string> {
     const cookie = this.#cookies.get(url.origin);
     const { userName } = this.#settings;
-    if (userName && !cookie && !this.#method) url.search += `${url.search ? '&' : '?'}user.name=${encodeURIComponent(userName)}`;
+    if (userName && !cookie && !this.#method)
+      url.search += `${url.search ? '&' : '?'}user.name=${encodeURIComponent(userName)}`;
     return this.#trusted.has(url.origin) ? { ...this.#credentials, ...(cookie && { cookie }) } : {};
   }
 
   /** Meets a 401. If it resolves, the request is worth sending once more. */
   async answer(challenge: string, infoUrl: string, proxy: URL | undefined, signal: AbortSignal): Promise<void> {
     const { origin } = new URL(infoUrl);
-    if (!this.#trusted.has(origin)) throw new Refusal(401, `credentials go only to the hosts that you name; add ${origin} to the source, after a comma`);
-    if (this.#method) throw new Refusal(401, `the credentials in ${this.#method} were not accepted; they may have expired`);
+    if (!this.#trusted.has(origin))
+      throw new Refusal(
+        401,
+        `credentials go only to the hosts that you name; add ${origin} to the source, after a comma`,
+      );
+    if (this.#method)
+      throw new Refusal(401, `the credentials in ${this.#method} were not accepted; they may have expired`);
     if (/negotiate/i.test(challenge)) {
       this.#cookies.delete(origin);
       const { negotiate } = await import('./spnego.js');
       this.#cookies.set(origin, await negotiate(infoUrl, proxy, this.#settings, signal));
-    } else if (/pseudo/i.test(challenge)) throw new Refusal(401, 'the RM wants a user name that it accepts; pass --user-name');
-    else throw new Refusal(401, 'a login is needed; set YARN_TOP_BASIC to user:password, or YARN_TOP_TOKEN to a bearer token');
+    } else if (/pseudo/i.test(challenge))
+      throw new Refusal(401, 'the RM wants a user name that it accepts; pass --user-name');
+    else
+      throw new Refusal(
+        401,
+        'a login is needed; set YARN_TOP_BASIC to user:password, or YARN_TOP_TOKEN to a bearer token',
+      );
   }
 
   describe(origin: string): string {
-    if (this.#cookies.has(origin)) return `Kerberos, as ${/[="]u=([^&]*)/.exec(this.#cookies.get(origin) ?? '')?.[1] ?? 'the ticket holder'}`;
+    if (this.#cookies.has(origin))
+      return `Kerberos, as ${/[="]u=([^&]*)/.exec(this.#cookies.get(origin) ?? '')?.[1] ?? 'the ticket holder'}`;
     return this.#method ? `from ${this.#method}` : `simple, as ${this.#settings.userName ?? 'dr.who'}`;
   }
 

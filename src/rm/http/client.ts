@@ -35,7 +35,9 @@ function reasonIn(body: string): string {
   try {
     const top = fields(JSON.parse(body));
     const remote = fields(top.RemoteException);
-    return (text(remote.message) ?? text(remote.exception) ?? text(top.message) ?? 'no reason given').split('\n')[0] ?? '';
+    return (
+      (text(remote.message) ?? text(remote.exception) ?? text(top.message) ?? 'no reason given').split('\n')[0] ?? ''
+    );
   } catch {
     return body.trimStart().startsWith('<') ? describeText(body) : body.trim().split('\n')[0] || 'no reason given';
   }
@@ -56,7 +58,10 @@ export class Client {
 
   constructor(settings: HttpSettings, configured: readonly Address[]) {
     this.transport = new Transport(settings);
-    this.authenticator = new Authenticator(settings, configured.map((address) => address.origin));
+    this.authenticator = new Authenticator(
+      settings,
+      configured.map((address) => address.origin),
+    );
   }
 
   async call<Result>(address: Address, call: Call<Result>): Promise<Result> {
@@ -82,16 +87,28 @@ export class Client {
     this.transport.close();
   }
 
-  #send<Result>(address: Address, call: Call<Result>, signal: AbortSignal): Promise<{ result: Result } | { challenge: string }> {
+  #send<Result>(
+    address: Address,
+    call: Call<Result>,
+    signal: AbortSignal,
+  ): Promise<{ result: Result } | { challenge: string }> {
     const base = /^\/(jmx|conf)\b/.test(call.path) ? address.webBase : address.restBase;
-    if (base === null) throw new Refusal(404, "Knox's RESOURCEMANAGER service does not pass this on; use its YARNUI address, which ends in /yarn");
+    if (base === null)
+      throw new Refusal(
+        404,
+        "Knox's RESOURCEMANAGER service does not pass this on; use its YARNUI address, which ends in /yarn",
+      );
     const url = new URL(base + call.path);
     const headers = this.authenticator.sign(url);
     const body = call.body === undefined ? undefined : JSON.stringify(call.body);
     if (body) headers['content-type'] = 'application/json';
     const consume = async (response: Response): Promise<{ result: Result } | { challenge: string }> => {
-      const { status, headers: { location, refresh } } = response;
-      if (status < 300 && !refresh) return { result: await decodeStream(call.tap ? tapped(response.body, call.tap) : response.body, call.decoder) };
+      const {
+        status,
+        headers: { location, refresh },
+      } = response;
+      if (status < 300 && !refresh)
+        return { result: await decodeStream(call.tap ? tapped(response.body, call.tap) : response.body, call.decoder) };
       const said = this.authenticator.redact(await startOf(response.body));
       if (status === 401) return { challenge: response.headers['www-authenticate'] ?? '' };
       if (status >= 400) throw new Refusal(status, reasonIn(said));
@@ -99,9 +116,14 @@ export class Client {
       const target = location ?? /url=(http\S+)/i.exec(String(refresh))?.[1];
       const next = target && URL.canParse(target, url.href) ? new URL(target, url) : undefined;
       if (next && !/\/(v1\/cluster|jmx|conf)\b/.test(next.pathname) && !/standby/i.test(said)) {
-        throw new Refusal(401, `redirected to ${next.host}${next.pathname}, which looks like a login page; set YARN_TOP_TOKEN or YARN_TOP_BASIC`);
+        throw new Refusal(
+          401,
+          `redirected to ${next.host}${next.pathname}, which looks like a login page; set YARN_TOP_TOKEN or YARN_TOP_BASIC`,
+        );
       }
-      throw new Standby(next && !next.search.includes('next.refresh.interval') ? next.origin + next.pathname : undefined);
+      throw new Standby(
+        next && !next.search.includes('next.refresh.interval') ? next.origin + next.pathname : undefined,
+      );
     };
     return this.transport.exchange({ url, headers, body, signal }, consume, call.meter);
   }

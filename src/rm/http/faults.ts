@@ -6,13 +6,18 @@ export class Unreachable extends Error {}
 /** A standby's answer. `location` is where it says the active RM is. */
 export class Standby extends Unreachable {
   constructor(readonly location: string | undefined) {
-    super(location ? `is a standby, and points to ${new URL(location).host}` : 'is a standby, and knows of no active RM');
+    super(
+      location ? `is a standby, and points to ${new URL(location).host}` : 'is a standby, and knows of no active RM',
+    );
   }
 }
 
 /** The server answered, and said no. */
 export class Refusal extends Error {
-  constructor(readonly status: number, message: string) {
+  constructor(
+    readonly status: number,
+    message: string,
+  ) {
     super(`${status}: ${message}`);
   }
 }
@@ -42,6 +47,7 @@ const REMEDIES: Record<string, string> = {
 /** A network error in words that say what to do. */
 export function describeFault(error: unknown): string {
   const message = messageOf(error);
-  if (/alert (certificate required|bad certificate|unknown ca|handshake failure)/.test(message)) return WANTS_CERTIFICATE;
+  if (/alert (certificate required|bad certificate|unknown ca|handshake failure)/.test(message))
+    return WANTS_CERTIFICATE;
   return REMEDIES[codeOf(error) ?? ''] ?? (message.trim() || 'the connection failed');
 }

@@ -19,8 +19,12 @@ function curlConfig(url: string, proxy: URL | undefined, settings: HttpSettings)
     proxy: proxy?.href.replace(/^socks:/, 'socks5h:'),
     noproxy: proxy ? '' : '*',
   };
-  const lines = Object.entries(values).flatMap(([name, value]) => (value === undefined ? [] : `${name} = ${JSON.stringify(value)}`));
-  return [...lines, 'negotiate', 'silent', 'show-error', 'globoff', ...(settings.insecure ? ['insecure'] : [])].join('\n');
+  const lines = Object.entries(values).flatMap(([name, value]) =>
+    value === undefined ? [] : `${name} = ${JSON.stringify(value)}`,
+  );
+  return [...lines, 'negotiate', 'silent', 'show-error', 'globoff', ...(settings.insecure ? ['insecure'] : [])].join(
+    '\n',
+  );
 }
 
 function runCurl(args: string[], input: string, settings: HttpSettings, signal: AbortSignal): Promise<string> {
@@ -28,7 +32,9 @@ function runCurl(args: string[], input: string, settings: HttpSettings, signal: 
     const child = execFile('curl', ['-q', ...args], { env: settings.env, signal }, (error, stdout, stderr) => {
       if (!error) return resolve(stdout);
       const lacksKerberos = codeOf(error) === 'ENOENT' || /negotiate.*(support|unknown)/i.test(stderr);
-      const cause = lacksKerberos ? 'that needs a curl whose `curl -V` lists SPNEGO' : `curl failed: ${stderr.trim().split('\n')[0]}`;
+      const cause = lacksKerberos
+        ? 'that needs a curl whose `curl -V` lists SPNEGO'
+        : `curl failed: ${stderr.trim().split('\n')[0]}`;
       reject(new Refusal(401, `the RM asks for Kerberos, and ${cause}`));
     });
     child.stdin?.on('error', () => undefined).end(input);
@@ -36,13 +42,29 @@ function runCurl(args: string[], input: string, settings: HttpSettings, signal: 
 }
 
 /** Resolves to the `hadoop.auth=...` cookie. */
-export async function negotiate(url: string, proxy: URL | undefined, settings: HttpSettings, signal: AbortSignal): Promise<string> {
+export async function negotiate(
+  url: string,
+  proxy: URL | undefined,
+  settings: HttpSettings,
+  signal: AbortSignal,
+): Promise<string> {
   const headers = await runCurl(['--config', '-'], curlConfig(url, proxy, settings), settings, signal);
   const cookies = [...headers.matchAll(/^set-cookie:\s*(hadoop\.auth=("[^"]+"|[^";\s]+))/gim)];
   const cookie = cookies.at(-1)?.[1];
   if (cookie) return cookie;
   const status = [...headers.matchAll(/^HTTP\/\S+ (\d+)/gm)].at(-1)?.[1];
-  if (status === '401') throw new Refusal(401, `the RM asks for Kerberos, and there is no valid ticket for HTTP/${new URL(url).hostname}; run kinit`);
-  if (status === '403') throw new Refusal(401, 'the RM rejected the Kerberos ticket; run kinit again, and check the clock and the host name');
-  throw new Refusal(401, `the Kerberos handshake ended with status ${status} and no hadoop.auth cookie; a proxy may be dropping it`);
+  if (status === '401')
+    throw new Refusal(
+      401,
+      `the RM asks for Kerberos, and there is no valid ticket for HTTP/${new URL(url).hostname}; run kinit`,
+    );
+  if (status === '403')
+    throw new Refusal(
+      401,
+      'the RM rejected the Kerberos ticket; run kinit again, and check the clock and the host name',
+    );
+  throw new Refusal(
+    401,
+    `the Kerberos handshake ended with status ${status} and no hadoop.auth cookie; a proxy may be dropping it`,
+  );
 }

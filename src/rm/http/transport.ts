@@ -45,7 +45,11 @@ export class Transport {
   }
 
   /** The exchange lasts as long as `consume` does. */
-  async exchange<Result>(request: Request, consume: (response: Response) => Promise<Result>, meter?: Meter): Promise<Result> {
+  async exchange<Result>(
+    request: Request,
+    consume: (response: Response) => Promise<Result>,
+    meter?: Meter,
+  ): Promise<Result> {
     const { url, headers, body, signal } = request;
     const { request: send, options, proxy } = await this.route(url.origin);
     signal.throwIfAborted();
@@ -59,19 +63,28 @@ export class Transport {
     const { timeoutSeconds } = this.#settings;
     const stop = new AbortController();
     const cancel = (): void => stop.abort(new Unreachable('cancelled'));
-    const deadline = setTimeout(() => stop.abort(new Unreachable(`timed out after ${timeoutSeconds} s; raise --timeout if the RM is only slow`)), timeoutSeconds * 1000);
+    const deadline = setTimeout(
+      () => stop.abort(new Unreachable(`timed out after ${timeoutSeconds} s; raise --timeout if the RM is only slow`)),
+      timeoutSeconds * 1000,
+    );
     signal.addEventListener('abort', cancel);
     try {
       const incoming = await answerTo(outgoing, body, stop.signal).catch((error) => {
         // The RM may have closed an idle connection just as it was taken up again.
         if (outgoing.reusedSocket && codeOf(error) === 'ECONNRESET' && body === undefined) return undefined;
-        throw error instanceof Unreachable ? error : new Unreachable(`${proxy ? `through the proxy ${proxy.host}: ` : ''}${describeFault(error)}`);
+        throw error instanceof Unreachable
+          ? error
+          : new Unreachable(`${proxy ? `through the proxy ${proxy.host}: ` : ''}${describeFault(error)}`);
       });
       if (!incoming) return await this.exchange(request, consume, meter);
       incoming.once('end', () => {
         ended = performance.now();
       });
-      return await consume({ status: incoming.statusCode ?? 0, headers: incoming.headers, body: bodyOf(incoming, stop.signal) });
+      return await consume({
+        status: incoming.statusCode ?? 0,
+        headers: incoming.headers,
+        body: bodyOf(incoming, stop.signal),
+      });
     } finally {
       clearTimeout(deadline);
       signal.removeEventListener('abort', cancel);
@@ -81,7 +94,11 @@ export class Transport {
   }
 
   close(): void {
-    for (const route of this.#routes.values()) route.then(({ options }) => options.agent.destroy(), () => undefined);
+    for (const route of this.#routes.values())
+      route.then(
+        ({ options }) => options.agent.destroy(),
+        () => undefined,
+      );
   }
 }
 
@@ -94,7 +111,8 @@ function answerTo(outgoing: ClientRequest, body: string | undefined, stop: Abort
 
 function bodyOf(incoming: IncomingMessage, stop: AbortSignal): AsyncIterable<Buffer> {
   const buffer = new PassThrough({ writableHighWaterMark: READ_AHEAD });
-  const body: Readable = incoming.headers['content-encoding'] === 'gzip' ? buffer.pipe(createGunzip({ chunkSize: 2 ** 16 })) : buffer;
+  const body: Readable =
+    incoming.headers['content-encoding'] === 'gzip' ? buffer.pipe(createGunzip({ chunkSize: 2 ** 16 })) : buffer;
   incoming.on('error', () => body.destroy(new Error('the answer breaks off halfway'))).pipe(buffer);
   stop.addEventListener('abort', () => body.destroy(stop.reason));
   body.on('error', () => undefined);
@@ -102,7 +120,9 @@ function bodyOf(incoming: IncomingMessage, stop: AbortSignal): AsyncIterable<Buf
     try {
       yield* body;
     } catch (error) {
-      throw codeOf(error)?.startsWith('Z_') ? new Error('the compressed answer is damaged or breaks off halfway') : error;
+      throw codeOf(error)?.startsWith('Z_')
+        ? new Error('the compressed answer is damaged or breaks off halfway')
+        : error;
     }
   })();
 }

@@ -17,13 +17,21 @@ function readPortion(conf: Configuration, key: string): Portion | undefined {
   const listed = /^\[(.*)\]$/.exec(value)?.[1];
   if (listed === undefined) {
     const percent = Number(value) === -1 && key.endsWith('maximum-capacity') ? 100 : Number(value);
-    if (!(percent >= 0 && percent <= 100)) throw conf.mistake(key, `must be a percentage from 0 to 100, a weight such as 3w, or [memory=4096,vcores=4], not "${value}"`);
+    if (!(percent >= 0 && percent <= 100))
+      throw conf.mistake(
+        key,
+        `must be a percentage from 0 to 100, a weight such as 3w, or [memory=4096,vcores=4], not "${value}"`,
+      );
     return { percent };
   }
   const amounts = listed.split(',').map((entry) => {
     const [, name = '', amount, unit = ''] = /^\s*([^=\s]+)\s*=\s*(\d+(?:\.\d+)?)\s*([A-Za-z]*)\s*$/.exec(entry) ?? [];
     const scale = MB_IN[unit];
-    if (!amount || scale === undefined) throw conf.mistake(key, `has "${entry.trim()}", where an amount such as memory=4096 is expected; vectors of percentages or weights are not modelled`);
+    if (!amount || scale === undefined)
+      throw conf.mistake(
+        key,
+        `has "${entry.trim()}", where an amount such as memory=4096 is expected; vectors of percentages or weights are not modelled`,
+      );
     return [name === 'memory' ? MEMORY : name, Number(amount) * scale];
   });
   return { amounts: Object.fromEntries(amounts) };
@@ -37,12 +45,22 @@ function checkSiblings(conf: Configuration, parent: QueueSpec, partition: string
   const portions = parent.children.map((child) => child.minimum[partition] ?? { percent: 0 });
   const culprit = parent.children.findLast((child) => child.minimum[partition]);
   const key = culprit ? keyIn(culprit.path, partition, 'capacity') : `${CAPACITY}${parent.path}.queues`;
-  const percentOf = (portion: Portion | undefined): number => (portion && 'percent' in portion ? Number(portion.percent) : 0);
-  const kinds = new Set(portions.filter((portion) => !('percent' in portion) || percentOf(portion) > 0).flatMap(Object.keys));
-  if (kinds.size > 1) throw conf.mistake(key, `and its siblings mix percentages, weights and absolute amounts; the children of ${parent.path} must all use one`);
+  const percentOf = (portion: Portion | undefined): number =>
+    portion && 'percent' in portion ? Number(portion.percent) : 0;
+  const kinds = new Set(
+    portions.filter((portion) => !('percent' in portion) || percentOf(portion) > 0).flatMap(Object.keys),
+  );
+  if (kinds.size > 1)
+    throw conf.mistake(
+      key,
+      `and its siblings mix percentages, weights and absolute amounts; the children of ${parent.path} must all use one`,
+    );
   const sum = sumBy(portions, percentOf);
   const own = parent.minimum[partition];
-  const mayBeZero = partition !== DEFAULT_PARTITION || (own && 'percent' in own && own.percent === 0) || conf.boolean(`${CAPACITY}${parent.path}.allow-zero-capacity-sum`);
+  const mayBeZero =
+    partition !== DEFAULT_PARTITION ||
+    (own && 'percent' in own && own.percent === 0) ||
+    conf.boolean(`${CAPACITY}${parent.path}.allow-zero-capacity-sum`);
   if (kinds.has('weight') || kinds.has('amounts') || Math.abs(sum - 100) <= 0.05 || (sum === 0 && mayBeZero)) return;
   const terms = parent.children.map((child) => `${child.path} ${percentOf(child.minimum[partition])}`).join(', ');
   throw conf.mistake(key, `and its siblings sum to ${Math.round(sum * 1000) / 1000}, not 100 (${terms})`);
@@ -65,14 +83,18 @@ export function readCapacityQueues(conf: Configuration, nodeLabels: readonly str
 
   const read = (path: string, above: Inherited): QueueSpec => {
     const own = (name: string): string => `${CAPACITY}${path}.${name}`;
-    const number = (name: string, fallback: number): number => conf.number(own(name)) ?? conf.number(CAPACITY + name) ?? fallback;
-    if (above.depth >= MAX_TREE_DEPTH) throw conf.mistake(own('queues'), `is deeper than the limit of ${MAX_TREE_DEPTH} levels`);
+    const number = (name: string, fallback: number): number =>
+      conf.number(own(name)) ?? conf.number(CAPACITY + name) ?? fallback;
+    if (above.depth >= MAX_TREE_DEPTH)
+      throw conf.mistake(own('queues'), `is deeper than the limit of ${MAX_TREE_DEPTH} levels`);
     const listed = conf.list(own('accessible-node-labels'));
     const labels = listed.length === 0 ? above.labels : listed.includes('*') ? null : listed;
     const minimum: Record<string, Portion> = {};
     const maximum: Record<string, Portion> = {};
     for (const partition of partitions) {
-      const [least, most] = ['capacity', 'maximum-capacity'].map((name) => readPortion(conf, keyIn(path, partition, name)));
+      const [least, most] = ['capacity', 'maximum-capacity'].map((name) =>
+        readPortion(conf, keyIn(path, partition, name)),
+      );
       if (partition !== DEFAULT_PARTITION && labels && !labels.includes(partition)) continue;
       if (least) minimum[partition] = least;
       // A label that a queue may use but has no capacity in has a maximum of 0.
@@ -80,12 +102,19 @@ export function readCapacityQueues(conf: Configuration, nodeLabels: readonly str
     }
     const ordering = conf.get(own('ordering-policy'))?.toLowerCase() ?? 'fifo';
     const names = [...new Set(conf.list(own('queues')))];
-    if (names.length === 0 && !['fifo', 'fair', 'fifo-for-pending-apps'].includes(ordering)) throw conf.mistake(own('ordering-policy'), `must be fifo or fair, not "${ordering}"`);
-    const userWeights = weightKeys.filter((key) => key.startsWith(own('user-settings.'))).map((key) => [key.slice(own('user-settings.').length, -'.weight'.length), conf.number(key) ?? 1] as const);
+    if (names.length === 0 && !['fifo', 'fair', 'fifo-for-pending-apps'].includes(ordering))
+      throw conf.mistake(own('ordering-policy'), `must be fifo or fair, not "${ordering}"`);
+    const userWeights = weightKeys
+      .filter((key) => key.startsWith(own('user-settings.')))
+      .map((key) => [key.slice(own('user-settings.').length, -'.weight'.length), conf.number(key) ?? 1] as const);
     const portion = minimum[DEFAULT_PARTITION];
-    const fraction = above.fraction * (above.spec && portion && 'percent' in portion ? Number(portion.percent) / 100 : 1);
+    const fraction =
+      above.fraction * (above.spec && portion && 'percent' in portion ? Number(portion.percent) / 100 : 1);
     const disablesPreemption = conf.boolean(own('disable_preemption'));
-    const largest = Object.entries({ [MEMORY]: conf.number(own('maximum-allocation-mb')), vcores: conf.number(own('maximum-allocation-vcores')) });
+    const largest = Object.entries({
+      [MEMORY]: conf.number(own('maximum-allocation-mb')),
+      vcores: conf.number(own('maximum-allocation-vcores')),
+    });
     const allApps = conf.number(`${CAPACITY}maximum-applications`) ?? 10_000;
     const spec: QueueSpec = {
       path,
@@ -94,8 +123,14 @@ export function readCapacityQueues(conf: Configuration, nodeLabels: readonly str
       preemptable: disablesPreemption === undefined ? (above.spec?.preemptable ?? true) : !disablesPreemption,
       stopped: conf.get(own('state'))?.toUpperCase() === 'STOPPED' || above.spec?.stopped,
       maxRunningApps: number('max-parallel-apps', Number.POSITIVE_INFINITY),
-      maxApps: names.length > 0 ? undefined : (conf.number(own('maximum-applications')) ?? Math.floor(allApps * fraction + 1e-6)),
-      maxAllocation: { ...above.spec?.maxAllocation, ...Object.fromEntries(largest.filter((entry): entry is [string, number] => (entry[1] ?? -1) > 0)) },
+      maxApps:
+        names.length > 0
+          ? undefined
+          : (conf.number(own('maximum-applications')) ?? Math.floor(allApps * fraction + 1e-6)),
+      maxAllocation: {
+        ...above.spec?.maxAllocation,
+        ...Object.fromEntries(largest.filter((entry): entry is [string, number] => (entry[1] ?? -1) > 0)),
+      },
       defaultPartition: conf.get(own('default-node-label-expression')) ?? above.spec?.defaultPartition,
       minimum,
       maximum,

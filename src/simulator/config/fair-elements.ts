@@ -11,12 +11,18 @@ function parseResources(element: XmlElement): Portion {
   if (/^[\d.]+\s*%$/.test(text)) return { percent: Number.parseFloat(text) };
   const amounts: ResourceMap = {};
   // `4096 mb, 4 vcores`, with or without its comma, and `memory-mb=4096, vcores=4`.
-  const rest = text.replace(/([a-z][\w./-]*)\s*=\s*([\d.]+)\s*%?|([\d.]+)\s*%?\s*(mb|vcores?|memory|cpu)\b/g, (_, key, value, amount, unit) => {
-    amounts[RESOURCE_NAMES[key ?? unit] ?? key ?? unit] = Number(value ?? amount);
-    return '';
-  });
+  const rest = text.replace(
+    /([a-z][\w./-]*)\s*=\s*([\d.]+)\s*%?|([\d.]+)\s*%?\s*(mb|vcores?|memory|cpu)\b/g,
+    (_, key, value, amount, unit) => {
+      amounts[RESOURCE_NAMES[key ?? unit] ?? key ?? unit] = Number(value ?? amount);
+      return '';
+    },
+  );
   if (/[^\s,]/.test(rest) || Object.keys(amounts).length === 0) {
-    throw new InputError(element, `<${element.name}> must read like "4096 mb, 4 vcores", "memory-mb=4096, vcores=4" or "50%", not "${element.text}"`);
+    throw new InputError(
+      element,
+      `<${element.name}> must read like "4096 mb, 4 vcores", "memory-mb=4096, vcores=4" or "50%", not "${element.text}"`,
+    );
   }
   return text.includes('%') ? { percent: amounts } : { amounts };
 }
@@ -36,7 +42,9 @@ export class Settings {
   }
 
   number(name: string): number | undefined {
-    return this.#read(name, 'a number', (text) => (text !== '' && Number.isFinite(Number(text)) ? Number(text) : undefined));
+    return this.#read(name, 'a number', (text) =>
+      text !== '' && Number.isFinite(Number(text)) ? Number(text) : undefined,
+    );
   }
 
   milliseconds(name: string): number | undefined {
@@ -45,11 +53,13 @@ export class Settings {
   }
 
   boolean(name: string): boolean | undefined {
-    return this.#read(name, 'true or false', (text) => (text === 'true' || (text === 'false' ? false : undefined)));
+    return this.#read(name, 'true or false', (text) => text === 'true' || (text === 'false' ? false : undefined));
   }
 
   ordering(name: string): QueueSpec['ordering'] | undefined {
-    return this.#read(name, 'fair, drf or fifo', (text) => (['fair', 'drf', 'fifo'] as const).find((policy) => policy === text));
+    return this.#read(name, 'fair, drf or fifo', (text) =>
+      (['fair', 'drf', 'fifo'] as const).find((policy) => policy === text),
+    );
   }
 
   resources(name: string): Portion | undefined {
@@ -59,14 +69,16 @@ export class Settings {
 
   warnOfTheRest(warn: Warn): void {
     for (const child of this.#element?.children ?? []) {
-      if (!this.#asked.has(child.name) && !child.name.startsWith('acl')) warn(`${describePlace(child)}: <${child.name}> is not modelled, and has no effect here`);
+      if (!this.#asked.has(child.name) && !child.name.startsWith('acl'))
+        warn(`${describePlace(child)}: <${child.name}> is not modelled, and has no effect here`);
     }
   }
 
   #read<Value>(name: string, expected: string, parse: (text: string) => Value | undefined): Value | undefined {
     const element = this.all(name).at(-1);
     const value = element && parse(element.text.toLowerCase());
-    if (element && value === undefined) throw new InputError(element, `<${name}> must be ${expected}, not "${element.text}"`);
+    if (element && value === undefined)
+      throw new InputError(element, `<${name}> must be ${expected}, not "${element.text}"`);
     return value;
   }
 }

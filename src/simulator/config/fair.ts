@@ -4,7 +4,15 @@ import { describePlace, InputError } from '../../hadoop-conf/text-file.js';
 import type { XmlElement } from '../../hadoop-conf/xml.js';
 import { DEFAULT_PARTITION } from '../../model/resources.js';
 import { lineage, MAX_TREE_DEPTH } from '../../model/tree.js';
-import { allQueues, isLeaf, type Job, type Portion, type QueueSpec, type SchedulerConfig, type Warn } from '../scenario.js';
+import {
+  allQueues,
+  isLeaf,
+  type Job,
+  type Portion,
+  type QueueSpec,
+  type SchedulerConfig,
+  type Warn,
+} from '../scenario.js';
 import { Settings } from './fair-elements.js';
 import { unplaceable } from './placement.js';
 
@@ -15,7 +23,11 @@ function inDefaultPartition(portion: Portion | undefined): Record<string, Portio
   return portion ? { [DEFAULT_PARTITION]: portion } : {};
 }
 
-export function readFairQueues(allocations: XmlElement | undefined, conf: Configuration, warn: Warn): Pick<SchedulerConfig, 'root' | 'maxRunningAppsOf' | 'placeJob'> {
+export function readFairQueues(
+  allocations: XmlElement | undefined,
+  conf: Configuration,
+  warn: Warn,
+): Pick<SchedulerConfig, 'root' | 'maxRunningAppsOf' | 'placeJob'> {
   const top = new Settings(allocations);
   const defaults = {
     ordering: top.ordering('defaultQueueSchedulingPolicy') ?? 'fair',
@@ -23,12 +35,18 @@ export function readFairQueues(allocations: XmlElement | undefined, conf: Config
     maximum: top.resources('queueMaxResourcesDefault'),
     masterShare: top.number('queueMaxAMShareDefault') ?? 0.5,
     minShareTimeoutMs: top.milliseconds('defaultMinSharePreemptionTimeout') ?? NEVER,
-    fairShareTimeoutMs: top.milliseconds('defaultFairSharePreemptionTimeout') ?? top.milliseconds('fairSharePreemptionTimeout') ?? NEVER,
+    fairShareTimeoutMs:
+      top.milliseconds('defaultFairSharePreemptionTimeout') ?? top.milliseconds('fairSharePreemptionTimeout') ?? NEVER,
     fairShareThreshold: top.number('defaultFairSharePreemptionThreshold') ?? 0.5,
   };
   const childMaximums = new Map<QueueSpec, Portion | undefined>();
 
-  const read = (path: string, element: XmlElement | undefined, parent: QueueSpec | undefined, more: XmlElement[] = []): QueueSpec => {
+  const read = (
+    path: string,
+    element: XmlElement | undefined,
+    parent: QueueSpec | undefined,
+    more: XmlElement[] = [],
+  ): QueueSpec => {
     const own = new Settings(element);
     const inherited = parent?.fair ?? defaults;
     const children = [...own.all('queue', 'pool'), ...more];
@@ -43,7 +61,9 @@ export function readFairQueues(allocations: XmlElement | undefined, conf: Config
       maxRunningApps: own.number('maxRunningApps') ?? defaults.maxRunningApps,
       maxAllocation: largest && 'amounts' in largest ? largest.amounts : parent?.maxAllocation,
       minimum: inDefaultPartition(own.resources('minResources')),
-      maximum: inDefaultPartition(own.resources('maxResources') ?? (parent && ((!element && childMaximums.get(parent)) || defaults.maximum))),
+      maximum: inDefaultPartition(
+        own.resources('maxResources') ?? (parent && ((!element && childMaximums.get(parent)) || defaults.maximum)),
+      ),
       masterShare: own.number('maxAMShare') ?? defaults.masterShare,
       fair: {
         weight: own.number('weight') ?? 1,
@@ -53,13 +73,17 @@ export function readFairQueues(allocations: XmlElement | undefined, conf: Config
       },
     };
     childMaximums.set(spec, own.resources('maxChildResources'));
-    if (element && ordering === 'fifo' && spec.isParent) throw new InputError(element, `${path} has queues below it, so its policy cannot be fifo`);
-    if (element && spec.ordering === 'drf' && parent?.ordering === 'fair') throw new InputError(element, `${path} has the policy drf, so its parent ${parent.path} must have drf too`);
+    if (element && ordering === 'fifo' && spec.isParent)
+      throw new InputError(element, `${path} has queues below it, so its policy cannot be fifo`);
+    if (element && spec.ordering === 'drf' && parent?.ordering === 'fair')
+      throw new InputError(element, `${path} has the policy drf, so its parent ${parent.path} must have drf too`);
     spec.children = children.map((child) => {
       const name = child.attributes.name?.trim();
       if (!name || name.includes('.')) throw new InputError(child, 'a queue needs a name, without dots');
-      if (lineage(path).length >= MAX_TREE_DEPTH) throw new InputError(child, `queues nest deeper than the limit of ${MAX_TREE_DEPTH} levels`);
-      if (children.find((other) => other.attributes.name?.trim() === name) !== child) throw new InputError(child, `${path}.${name} is declared twice`);
+      if (lineage(path).length >= MAX_TREE_DEPTH)
+        throw new InputError(child, `queues nest deeper than the limit of ${MAX_TREE_DEPTH} levels`);
+      if (children.find((other) => other.attributes.name?.trim() === name) !== child)
+        throw new InputError(child, `${path}.${name} is declared twice`);
       return read(`${path}.${name}`, child, spec);
     });
     own.warnOfTheRest(warn);
@@ -68,8 +92,15 @@ export function readFairQueues(allocations: XmlElement | undefined, conf: Config
 
   const declared = top.all('queue', 'pool');
   const explicitRoot = declared.find((queue) => queue.attributes.name?.trim() === 'root');
-  const root = read('root', explicitRoot, undefined, declared.filter((queue) => queue !== explicitRoot));
-  const userLimits = new Map(top.all('user').map((user) => [user.attributes.name?.trim(), new Settings(user).number('maxRunningApps')]));
+  const root = read(
+    'root',
+    explicitRoot,
+    undefined,
+    declared.filter((queue) => queue !== explicitRoot),
+  );
+  const userLimits = new Map(
+    top.all('user').map((user) => [user.attributes.name?.trim(), new Settings(user).number('maxRunningApps')]),
+  );
   const userDefault = top.number('userMaxAppsDefault') ?? NEVER;
   const hasOwnPlacement = allocations?.children.some((child) => child.name === 'queuePlacementPolicy');
   top.warnOfTheRest(warn);
@@ -83,13 +114,17 @@ export function readFairQueues(allocations: XmlElement | undefined, conf: Config
     for (const [depth, each] of lineage(path).reverse().entries()) {
       if (queues.has(each)) continue;
       const parent = queues.get(each.slice(0, each.lastIndexOf('.'))) as QueueSpec;
-      if (isLeaf(parent) || depth >= MAX_TREE_DEPTH || (!createsQueues && path !== 'root.default')) throw unplaceable(job, root, `unknown queue "${job.queue}"`);
-      warn(`${describePlace(job.place)}: job ${job.name} goes to the unknown queue ${each}, which Fair creates with default settings`);
+      if (isLeaf(parent) || depth >= MAX_TREE_DEPTH || (!createsQueues && path !== 'root.default'))
+        throw unplaceable(job, root, `unknown queue "${job.queue}"`);
+      warn(
+        `${describePlace(job.place)}: job ${job.name} goes to the unknown queue ${each}, which Fair creates with default settings`,
+      );
       const made = { ...read(each, undefined, parent), isParent: each !== path };
       parent.children.push(made);
       queues.set(each, made);
     }
-    if (!isLeaf(queues.get(path) as QueueSpec)) throw unplaceable(job, root, `queue "${job.queue}", which is not a leaf`);
+    if (!isLeaf(queues.get(path) as QueueSpec))
+      throw unplaceable(job, root, `queue "${job.queue}", which is not a leaf`);
     return path;
   };
   return { root, placeJob, maxRunningAppsOf: (user) => userLimits.get(user) ?? userDefault };

@@ -40,14 +40,21 @@ export class ConfigFolder {
   readonly #kind: SchedulerKind;
 
   constructor(folder: string, env: Environment) {
-    if (!statSync(folder).isDirectory()) throw new InputError({ file: folder }, 'not a folder; give the folder that holds the scheduler file');
+    if (!statSync(folder).isDirectory())
+      throw new InputError({ file: folder }, 'not a folder; give the folder that holds the scheduler file');
     this.#folder = folder;
     const site = readSite(folder, env);
     // The path in yarn-site.xml is the cluster's, and the copy to try is the one in this folder.
     const named = join(folder, basename(site.get(`${FAIR}allocation.file`) ?? 'fair-scheduler.xml'));
     this.#fairFile = existsSync(named) ? named : join(folder, 'fair-scheduler.xml');
     this.#kind = this.#kindOf(site);
-    this.#conf = readSite(folder, env, 'resource-types.xml', 'sls-runner.xml', ...(this.#kind === 'capacity' ? ['capacity-scheduler.xml'] : []));
+    this.#conf = readSite(
+      folder,
+      env,
+      'resource-types.xml',
+      'sls-runner.xml',
+      ...(this.#kind === 'capacity' ? ['capacity-scheduler.xml'] : []),
+    );
   }
 
   traceDefaults(): TraceDefaults {
@@ -71,8 +78,12 @@ export class ConfigFolder {
       if (value <= 0) throw conf.mistake(key, 'must be above 0');
       return value;
     };
-    const sizes = (prefix: string, memory: number, vcores: number): ResourceMap => ({ [MEMORY]: positive(`${prefix}-mb`, memory), vcores: positive(`${prefix}-vcores`, vcores) });
-    const least = (unit: string, fallback: number): number => Math.max(1, conf.number(`yarn.scheduler.minimum-allocation-${unit}`) ?? fallback);
+    const sizes = (prefix: string, memory: number, vcores: number): ResourceMap => ({
+      [MEMORY]: positive(`${prefix}-mb`, memory),
+      vcores: positive(`${prefix}-vcores`, vcores),
+    });
+    const least = (unit: string, fallback: number): number =>
+      Math.max(1, conf.number(`yarn.scheduler.minimum-allocation-${unit}`) ?? fallback);
     const minimum = { [MEMORY]: least('mb', 1024), vcores: least('vcores', 1) };
     const buckets = conf.list('yarn.resourcemanager.metrics.runtime.buckets').map(Number);
     const config: SchedulerConfig = {
@@ -80,16 +91,22 @@ export class ConfigFolder {
       allocation: {
         minimum,
         step: kind === 'fair' ? sizes('yarn.scheduler.increment-allocation', 1024, 1) : minimum,
-        maximum: trustsSizes ? sizes('yarn.scheduler.maximum-allocation', NO_LIMIT, NO_LIMIT) : sizes('yarn.scheduler.maximum-allocation', 8192, 4),
+        maximum: trustsSizes
+          ? sizes('yarn.scheduler.maximum-allocation', NO_LIMIT, NO_LIMIT)
+          : sizes('yarn.scheduler.maximum-allocation', 8192, 4),
       },
-      heartbeatMs: positive('yarn.sls.nm.heartbeat.interval.ms', positive('yarn.resourcemanager.nodemanagers.heartbeat-interval-ms', 1000)),
+      heartbeatMs: positive(
+        'yarn.sls.nm.heartbeat.interval.ms',
+        positive('yarn.resourcemanager.nodemanagers.heartbeat-interval-ms', 1000),
+      ),
       masterHeartbeatMs: positive('yarn.sls.am.heartbeat.interval.ms', 1000),
       runtimeBuckets: buckets.length > 0 ? buckets : undefined,
       reservableNodes: 1,
       ...(kind === 'capacity' ? this.#capacity(nodeLabels) : kind === 'fair' ? this.#fair(warn) : fifo()),
     };
     for (const key of conf.unread()) {
-      if ((RELEVANT[kind].test(key) || RELEVANT_TO_ALL.test(key)) && !HARMLESS.test(key)) warn(`${describePlace(conf.placeOf(key))}: ${key} is not modelled, and has no effect here`);
+      if ((RELEVANT[kind].test(key) || RELEVANT_TO_ALL.test(key)) && !HARMLESS.test(key))
+        warn(`${describePlace(conf.placeOf(key))}: ${key} is not modelled, and has no effect here`);
     }
     return config;
   }
@@ -98,20 +115,30 @@ export class ConfigFolder {
     const name = site.get(SCHEDULER_CLASS);
     const hasCapacityFile = existsSync(join(this.#folder, 'capacity-scheduler.xml'));
     if (!name && !hasCapacityFile && !existsSync(this.#fairFile)) {
-      throw new InputError({ file: this.#folder }, `holds neither capacity-scheduler.xml nor fair-scheduler.xml, and no yarn-site.xml sets ${SCHEDULER_CLASS}`);
+      throw new InputError(
+        { file: this.#folder },
+        `holds neither capacity-scheduler.xml nor fair-scheduler.xml, and no yarn-site.xml sets ${SCHEDULER_CLASS}`,
+      );
     }
     if (!name) return hasCapacityFile ? 'capacity' : 'fair';
-    const kind = (['capacity', 'fair', 'fifo'] as const).find((each) => name.toLowerCase().endsWith(`${each}scheduler`));
+    const kind = (['capacity', 'fair', 'fifo'] as const).find((each) =>
+      name.toLowerCase().endsWith(`${each}scheduler`),
+    );
     if (!kind) throw site.mistake(SCHEDULER_CLASS, `names ${name}, which is not Capacity, Fair or FIFO`);
-    if (kind === 'capacity' && !hasCapacityFile) throw site.mistake(SCHEDULER_CLASS, 'selects Capacity, but the folder has no capacity-scheduler.xml');
+    if (kind === 'capacity' && !hasCapacityFile)
+      throw site.mistake(SCHEDULER_CLASS, 'selects Capacity, but the folder has no capacity-scheduler.xml');
     return kind;
   }
 
   #capacity(nodeLabels: readonly string[]): PolicySettings {
     const conf = this.#conf;
     const root = readCapacityQueues(conf, nodeLabels);
-    const userKeys = conf.unread().flatMap((key) => /^yarn\.scheduler\.capacity\.user\.(.+)\.max-parallel-apps$/.exec(key)?.[1] ?? []);
-    const userLimits = new Map(userKeys.map((user) => [user, conf.number(`${CAPACITY}user.${user}.max-parallel-apps`)]));
+    const userKeys = conf
+      .unread()
+      .flatMap((key) => /^yarn\.scheduler\.capacity\.user\.(.+)\.max-parallel-apps$/.exec(key)?.[1] ?? []);
+    const userLimits = new Map(
+      userKeys.map((user) => [user, conf.number(`${CAPACITY}user.${user}.max-parallel-apps`)]),
+    );
     const userDefault = conf.number(`${CAPACITY}user.max-parallel-apps`) ?? NO_LIMIT;
     return {
       root,
@@ -143,10 +170,29 @@ export class ConfigFolder {
   }
 }
 
-type PolicySettings = Pick<SchedulerConfig, 'root' | 'comparesAll' | 'grantsPerHeartbeat' | 'maxRunningAppsOf' | 'placeJob'> & Partial<SchedulerConfig>;
+type PolicySettings = Pick<
+  SchedulerConfig,
+  'root' | 'comparesAll' | 'grantsPerHeartbeat' | 'maxRunningAppsOf' | 'placeJob'
+> &
+  Partial<SchedulerConfig>;
 
 /** FIFO takes every job into its one queue, whichever it names. */
 function fifo(): PolicySettings {
-  const queue = (path: string, children: QueueSpec[]): QueueSpec => ({ path, children, ordering: 'fifo', preemptable: false, maxRunningApps: NO_LIMIT, minimum: {}, maximum: {}, masterShare: -1 });
-  return { root: queue('root', [queue(FIFO_QUEUE, [])]), comparesAll: false, grantsPerHeartbeat: NO_LIMIT, maxRunningAppsOf: () => NO_LIMIT, placeJob: () => FIFO_QUEUE };
+  const queue = (path: string, children: QueueSpec[]): QueueSpec => ({
+    path,
+    children,
+    ordering: 'fifo',
+    preemptable: false,
+    maxRunningApps: NO_LIMIT,
+    minimum: {},
+    maximum: {},
+    masterShare: -1,
+  });
+  return {
+    root: queue('root', [queue(FIFO_QUEUE, [])]),
+    comparesAll: false,
+    grantsPerHeartbeat: NO_LIMIT,
+    maxRunningAppsOf: () => NO_LIMIT,
+    placeJob: () => FIFO_QUEUE,
+  };
 }

@@ -5,7 +5,9 @@ import { allQueues, isLeaf, type Job, type QueueSpec } from '../scenario.js';
 const MOST_LISTED = 8;
 
 export function unplaceable(job: Job, root: QueueSpec, problem: string): InputError {
-  const leaves = allQueues(root).filter(isLeaf).map((spec) => spec.path);
+  const leaves = allQueues(root)
+    .filter(isLeaf)
+    .map((spec) => spec.path);
   const listed = leaves.slice(0, MOST_LISTED).join(', ') + (leaves.length > MOST_LISTED ? ', ...' : '');
   return new InputError(job.place, `job ${job.name} names the ${problem}; the leaves are ${listed}`);
 }

@@ -13,13 +13,31 @@ export function setBounds({ partition, dimensions }: PolicyContext): void {
     const portions = queue.children.map((child) => child.spec.minimum[partition.name]);
     const weights = sumBy(portions, (portion) => (portion && 'weight' in portion ? portion.weight : 0));
     const claims = portions.map((portion) =>
-      resolvePortion(portion && 'weight' in portion ? { percent: (100 * portion.weight) / (weights || 1) } : portion, guaranteed, none, dimensions),
+      resolvePortion(
+        portion && 'weight' in portion ? { percent: (100 * portion.weight) / (weights || 1) } : portion,
+        guaranteed,
+        none,
+        dimensions,
+      ),
     );
     for (const [place, child] of queue.children.entries()) {
       // Absolute capacities that add up to more than their parent has are scaled down.
-      const share = mapVector(claims[place] ?? none, (amount, index) => amount * Math.min(1, at(guaranteed, index) / (sumBy(claims, (claim) => at(claim, index)) || 1)));
-      const ceiling = resolvePortion(child.spec.maximum[partition.name] ?? { percent: 0 }, maximum, maximum, dimensions);
-      divide(child, share, mapVector(ceiling, (amount, index) => Math.min(amount, at(maximum, index))));
+      const share = mapVector(
+        claims[place] ?? none,
+        (amount, index) =>
+          amount * Math.min(1, at(guaranteed, index) / (sumBy(claims, (claim) => at(claim, index)) || 1)),
+      );
+      const ceiling = resolvePortion(
+        child.spec.maximum[partition.name] ?? { percent: 0 },
+        maximum,
+        maximum,
+        dimensions,
+      );
+      divide(
+        child,
+        share,
+        mapVector(ceiling, (amount, index) => Math.min(amount, at(maximum, index))),
+      );
     }
   };
   divide(rootOf(partition), partition.total, partition.total);
@@ -36,9 +54,15 @@ export class CapacityLimits {
 
   /** Hadoop compares whole vectors by their dominant share, and on a tie by the other resources. */
   compare(a: Vector, b: Vector): number {
-    const { partition: { total }, compared } = this.#context;
+    const {
+      partition: { total },
+      compared,
+    } = this.#context;
     if (compared === 1) return a[0] - b[0];
-    return dominantShare(a, total, compared) - dominantShare(b, total, compared) || a[0] / total[0] + a[1] / total[1] - b[0] / total[0] - b[1] / total[1];
+    return (
+      dominantShare(a, total, compared) - dominantShare(b, total, compared) ||
+      a[0] / total[0] + a[1] / total[1] - b[0] / total[0] - b[1] / total[1]
+    );
   }
 
   noteReach(leaf: SimQueue): void {
@@ -46,7 +70,8 @@ export class CapacityLimits {
     this.#reach.set(leaf, reach);
     for (let index = 0; index < reach.length; index++) {
       let room = Number.POSITIVE_INFINITY;
-      for (let queue: SimQueue | undefined = leaf; queue; queue = queue.parent) room = Math.min(room, at(queue.maximum, index) - at(queue.used, index));
+      for (let queue: SimQueue | undefined = leaf; queue; queue = queue.parent)
+        room = Math.min(room, at(queue.maximum, index) - at(queue.used, index));
       reach[index] = at(leaf.used, index) + room;
     }
     reach[0] -= reach[0] % this.#context.minimum[0];
@@ -57,7 +82,10 @@ export class CapacityLimits {
     const { minimum } = this.#context;
     const { userLimitFactor = 1, minimumUserLimitPercent = 100 } = leaf.spec.capacity ?? {};
     const guaranteed = this.#larger(leaf.guaranteed, minimum);
-    const current = this.compare(leaf.used, guaranteed) < 0 ? guaranteed : mapVector(leaf.used, (amount, index) => amount + at(minimum, index));
+    const current =
+      this.compare(leaf.used, guaranteed) < 0
+        ? guaranteed
+        : mapVector(leaf.used, (amount, index) => amount + at(minimum, index));
     const askersUse: Vector = [...minimum];
     let weights = 0;
     for (const user of leaf.users.values()) {
@@ -69,14 +97,22 @@ export class CapacityLimits {
       mapVector(askersUse, (amount) => Math.ceil(amount / (weights || 1))),
       mapVector(current, (amount) => Math.ceil((amount * minimumUserLimitPercent) / 100)),
     );
-    const cap = userLimitFactor < 0 || leaf.guaranteed[0] === 0 ? leaf.maximum : mapVector(guaranteed, (amount) => wholeAmount(amount * userLimitFactor));
+    const cap =
+      userLimitFactor < 0 || leaf.guaranteed[0] === 0
+        ? leaf.maximum
+        : mapVector(guaranteed, (amount) => wholeAmount(amount * userLimitFactor));
     return this.#roundedUp(this.compare(shared, cap) <= 0 ? shared : cap, 1);
   }
 
   userLimit(leaf: SimQueue, user: SimUser, base = this.baseUserLimit(leaf)): Vector {
     const weight = weightOf(leaf, user);
     const step = this.#context.minimum;
-    return weight === 1 ? base : mapVector(base, (amount, index) => Math.floor((amount * weight) / (at(step, index) || 1)) * (at(step, index) || 1));
+    return weight === 1
+      ? base
+      : mapVector(
+          base,
+          (amount, index) => Math.floor((amount * weight) / (at(step, index) || 1)) * (at(step, index) || 1),
+        );
   }
 
   masterLimit(leaf: SimQueue): Vector {
@@ -86,8 +122,14 @@ export class CapacityLimits {
   userMasterLimit(leaf: SimQueue, user: SimUser): Vector {
     const { userLimitFactor = 1, minimumUserLimitPercent = 100 } = leaf.spec.capacity ?? {};
     const askingUsers = sumBy(leaf.users.values(), (each) => Number(each.askingApps > 0));
-    const part = Math.min(1, Math.max(minimumUserLimitPercent / 100, 1 / Math.max(askingUsers, 1)) * weightOf(leaf, user));
-    const own = this.#roundedUp(leaf.guaranteed, leaf.spec.masterShare * (userLimitFactor < 0 ? 1 : part * userLimitFactor));
+    const part = Math.min(
+      1,
+      Math.max(minimumUserLimitPercent / 100, 1 / Math.max(askingUsers, 1)) * weightOf(leaf, user),
+    );
+    const own = this.#roundedUp(
+      leaf.guaranteed,
+      leaf.spec.masterShare * (userLimitFactor < 0 ? 1 : part * userLimitFactor),
+    );
     const queue = this.masterLimit(leaf);
     return this.compare(own, queue) <= 0 ? own : queue;
   }
@@ -99,7 +141,9 @@ export class CapacityLimits {
   #roundedUp(amounts: Vector, factor: number): Vector {
     const { minimum, compared } = this.#context;
     // The memory-only calculator gives whatever it computes one vcore.
-    return mapVector(amounts, (amount, index) => (index < compared ? roundUp(amount * factor, at(minimum, index) || 1) : Number(index === 1)));
+    return mapVector(amounts, (amount, index) =>
+      index < compared ? roundUp(amount * factor, at(minimum, index) || 1) : Number(index === 1),
+    );
   }
 }
 

@@ -10,10 +10,17 @@ import type { CapacityLimits } from './capacity-limits.js';
 /** Queues without a guarantee share, equally, only what the others leave. */
 function idealShares(total: number, claims: Claim[]): number[] {
   const isShort = sumBy(claims, ({ weight, min, max }) => (weight > 0 ? max : min)) >= total;
-  return divideByWeight(total, isShort ? claims : claims.map((claim) => ({ ...claim, weight: 1, min: claim.weight > 0 ? claim.max : claim.min })));
+  return divideByWeight(
+    total,
+    isShort ? claims : claims.map((claim) => ({ ...claim, weight: 1, min: claim.weight > 0 ? claim.max : claim.min })),
+  );
 }
 
-export function capacityPreemption({ partition, ledger, compared }: PolicyContext, settings: CapacityPreemption, limits: CapacityLimits): Policy['preemption'] {
+export function capacityPreemption(
+  { partition, ledger, compared }: PolicyContext,
+  settings: CapacityPreemption,
+  limits: CapacityLimits,
+): Policy['preemption'] {
   const leaves = [...partition.queues.values()].filter((queue) => queue.children.length === 0);
   /** When each victim was first chosen. One that is not chosen again is spared. */
   let doomed = new Map<Container, number>();
@@ -30,12 +37,21 @@ export function capacityPreemption({ partition, ledger, compared }: PolicyContex
   };
 
   const untouchable = (queue: SimQueue, index: number): number =>
-    queue.children.length > 0 ? sumBy(queue.children, (child) => untouchable(child, index)) : queue.spec.preemptable ? 0 : at(queue.used, index);
+    queue.children.length > 0
+      ? sumBy(queue.children, (child) => untouchable(child, index))
+      : queue.spec.preemptable
+        ? 0
+        : at(queue.used, index);
 
   const divide = (queue: SimQueue, ideal: number, index: number, excesses: Map<SimQueue, Vector>): void => {
     const used = at(queue.used, index);
     if (queue.children.length === 0) {
-      if (used - ideal < 1 || used <= at(queue.guaranteed, index) * (1 + settings.ignoredOverCapacity) || !queue.spec.preemptable) return;
+      if (
+        used - ideal < 1 ||
+        used <= at(queue.guaranteed, index) * (1 + settings.ignoredOverCapacity) ||
+        !queue.spec.preemptable
+      )
+        return;
       const excess = excesses.get(queue) ?? mapVector(queue.used, () => 0);
       excess[index] = used - ideal;
       excesses.set(queue, excess);
@@ -44,9 +60,16 @@ export function capacityPreemption({ partition, ledger, compared }: PolicyContex
     const claims = queue.children.map((child) => {
       const [has, guaranteed] = [at(child.used, index), at(child.guaranteed, index)];
       // A leaf reclaims its guarantee and no more; a borrower keeps the rest.
-      const satisfied = child.children.length === 0 && !settings.balancesAfterSatisfied ? Math.max(has, guaranteed) : Number.POSITIVE_INFINITY;
+      const satisfied =
+        child.children.length === 0 && !settings.balancesAfterSatisfied
+          ? Math.max(has, guaranteed)
+          : Number.POSITIVE_INFINITY;
       const min = Math.max(Math.min(has, guaranteed), untouchable(child, index));
-      return { weight: guaranteed, min, max: Math.max(min, Math.min(has + wantedBy(child, index), at(child.maximum, index), satisfied)) };
+      return {
+        weight: guaranteed,
+        min,
+        max: Math.max(min, Math.min(has + wantedBy(child, index), at(child.maximum, index), satisfied)),
+      };
     });
     const shares = idealShares(ideal, claims);
     for (const [place, child] of queue.children.entries()) divide(child, shares[place] ?? 0, index, excesses);
@@ -56,7 +79,9 @@ export function capacityPreemption({ partition, ledger, compared }: PolicyContex
   const chooseVictims = (leaf: SimQueue, toTake: Vector): Container[] => {
     const isOwing = (): boolean => toTake.some((amount, index) => index < compared && amount > 0);
     const victims: Container[] = [];
-    const apps = [...leaf.apps].sort(leaf.spec.ordering === 'fifo' ? byPriorityThenAge : (a, b) => a.used[0] - b.used[0]).reverse();
+    const apps = [...leaf.apps]
+      .sort(leaf.spec.ordering === 'fifo' ? byPriorityThenAge : (a, b) => a.used[0] - b.used[0])
+      .reverse();
     const take = (container: Container | undefined): void => {
       if (!container || !isOwing()) return;
       victims.push(container);
@@ -84,15 +109,29 @@ export function capacityPreemption({ partition, ledger, compared }: PolicyContex
     intervalMs: settings.intervalMs,
     run(now) {
       const isOwed = (leaf: SimQueue): boolean =>
-        leaf.askingApps > 0 && (settings.balancesAfterSatisfied || leaf.used.some((amount, index) => index < compared && amount < at(leaf.guaranteed, index)));
+        leaf.askingApps > 0 &&
+        (settings.balancesAfterSatisfied ||
+          leaf.used.some((amount, index) => index < compared && amount < at(leaf.guaranteed, index)));
       const excesses = new Map<SimQueue, Vector>();
-      if (leaves.some(isOwed)) for (let index = 0; index < compared; index++) divide(rootOf(partition), at(partition.total, index), index, excesses);
+      if (leaves.some(isOwed))
+        for (let index = 0; index < compared; index++)
+          divide(rootOf(partition), at(partition.total, index), index, excesses);
 
-      const scales = mapVector(partition.total, (total, index) => Math.min(1, (total * settings.totalPerRound) / (sumBy(excesses.values(), (excess) => at(excess, index)) || 1)));
-      const victims = [...excesses].flatMap(([leaf, excess]) => chooseVictims(leaf, mapVector(excess, (amount, index) => Math.floor(amount * at(scales, index) * settings.naturalTerminationFactor))));
+      const scales = mapVector(partition.total, (total, index) =>
+        Math.min(1, (total * settings.totalPerRound) / (sumBy(excesses.values(), (excess) => at(excess, index)) || 1)),
+      );
+      const victims = [...excesses].flatMap(([leaf, excess]) =>
+        chooseVictims(
+          leaf,
+          mapVector(excess, (amount, index) =>
+            Math.floor(amount * at(scales, index) * settings.naturalTerminationFactor),
+          ),
+        ),
+      );
       doomed = new Map(victims.map((container) => [container, doomed.get(container) ?? now]));
       for (const [container, since] of doomed) {
-        if (now > since && now - since >= settings.waitBeforeKillMs && container.node.containers.has(container)) ledger.preempt(container);
+        if (now > since && now - since >= settings.waitBeforeKillMs && container.node.containers.has(container))
+          ledger.preempt(container);
       }
       return doomed.size > 0;
     },

@@ -1,6 +1,14 @@
 import { getOrAdd } from '../../model/collections.js';
 import { isWithinMaximums, type Outcome, offerToTree, type Policy, type PolicyContext, tryInOrder } from '../policy.js';
-import { byPriorityThenAge, nextRequest, type Request, rootOf, type SimApp, type SimNode, type SimQueue } from '../state.js';
+import {
+  byPriorityThenAge,
+  nextRequest,
+  type Request,
+  rootOf,
+  type SimApp,
+  type SimNode,
+  type SimQueue,
+} from '../state.js';
 import { addTo, dominantShare, fits, mapVector, type Vector } from '../vector.js';
 import { CapacityLimits, setBounds } from './capacity-limits.js';
 import { capacityPreemption } from './capacity-preemption.js';
@@ -21,7 +29,10 @@ export function capacityPolicy(context: PolicyContext): Policy {
       // A queue's first master is exempt.
       if (leaf.masters[0] === 0) app.admission = 'admitted';
       else if (!fits(size, queueLimit, compared, leaf.masters)) app.admission = 'queue-am-limit';
-      else app.admission = fits(size, limits.userMasterLimit(leaf, app.user), compared, app.user.masters) ? 'admitted' : 'user-am-limit';
+      else
+        app.admission = fits(size, limits.userMasterLimit(leaf, app.user), compared, app.user.masters)
+          ? 'admitted'
+          : 'user-am-limit';
       if (app.admission !== 'admitted') return true;
       addTo(leaf.masters, size);
       addTo(app.user.masters, size);
@@ -32,13 +43,17 @@ export function capacityPolicy(context: PolicyContext): Policy {
   };
 
   const usedOfGuarantee = ({ used, guaranteed }: SimQueue): number =>
-    guaranteed[0] === 0 ? Number.MAX_VALUE : dominantShare(used, partition.total, compared) / dominantShare(guaranteed, partition.total, compared);
-  const compareQueues = (a: SimQueue, b: SimQueue): number => usedOfGuarantee(a) - usedOfGuarantee(b) || b.guaranteed[0] - a.guaranteed[0];
+    guaranteed[0] === 0
+      ? Number.MAX_VALUE
+      : dominantShare(used, partition.total, compared) / dominantShare(guaranteed, partition.total, compared);
+  const compareQueues = (a: SimQueue, b: SimQueue): number =>
+    usedOfGuarantee(a) - usedOfGuarantee(b) || b.guaranteed[0] - a.guaranteed[0];
   const byUse = (a: SimApp, b: SimApp): number => a.used[0] - b.used[0] || a.number - b.number;
 
   /** Which limit holds the app's next container, if any. */
   const limitOn = (app: SimApp, size: Vector, userBase: Vector, givenUp?: Vector): 'user' | 'queue' | undefined => {
-    const less = (amounts: Vector): Vector => (givenUp ? mapVector(amounts, (amount, index) => amount - (givenUp[index] ?? 0)) : amounts);
+    const less = (amounts: Vector): Vector =>
+      givenUp ? mapVector(amounts, (amount, index) => amount - (givenUp[index] ?? 0)) : amounts;
     if (limits.compare(less(app.user.used), limits.userLimit(app.leaf, app.user, userBase)) > 0) return 'user';
     return isWithinMaximums(app.leaf, less(size), compared) ? undefined : 'queue';
   };
@@ -54,12 +69,14 @@ export function capacityPolicy(context: PolicyContext): Policy {
       const limit = limitOn(app, shape.vector, userBase);
       // An app at its limit may still trade a reservation elsewhere for room here.
       const traded = limit && app.reservedNodes.at(-1);
-      if (limit && (!traded || limitOn(app, shape.vector, userBase, traded.reservation?.shape.vector))) return limit === 'queue';
+      if (limit && (!traded || limitOn(app, shape.vector, userBase, traded.reservation?.shape.vector)))
+        return limit === 'queue';
       outcome = 'no-room';
       if (hasRoom) {
         if (traded) ledger.unreserve(traded);
         ledger.grant(app, node);
-      } else if (!limit && app.reservedNodes.length < outstanding && fits(shape.vector, node.total, compared)) ledger.reserve(app, node);
+      } else if (!limit && app.reservedNodes.length < outstanding && fits(shape.vector, node.total, compared))
+        ledger.reserve(app, node);
       else return false;
       outcome = 'taken';
       return true;
@@ -90,6 +107,9 @@ export function capacityPolicy(context: PolicyContext): Policy {
     },
     preemption: config.capacityPreemption && capacityPreemption(context, config.capacityPreemption, limits),
     masterLimit: (leaf) => limits.masterLimit(leaf),
-    userLimits: (leaf, user) => ({ limit: limits.userLimit(leaf, user), masterLimit: limits.userMasterLimit(leaf, user) }),
+    userLimits: (leaf, user) => ({
+      limit: limits.userLimit(leaf, user),
+      masterLimit: limits.userMasterLimit(leaf, user),
+    }),
   };
 }

@@ -13,7 +13,12 @@ interface Clearance {
   due: number;
 }
 
-export function fairPreemption({ partition, ledger, compared }: PolicyContext, settings: FairPreemption, shares: FairShares, isAllowed: (app: SimApp) => boolean): Policy['preemption'] {
+export function fairPreemption(
+  { partition, ledger, compared }: PolicyContext,
+  settings: FairPreemption,
+  shares: FairShares,
+  isAllowed: (app: SimApp) => boolean,
+): Policy['preemption'] {
   const leaves = [...partition.queues.values()].filter((queue) => queue.children.length === 0);
   let starvedSince = new Map<SimQueue | SimApp, number>();
   let clearances: Clearance[] = [];
@@ -32,7 +37,11 @@ export function fairPreemption({ partition, ledger, compared }: PolicyContext, s
   /** No victim drops below its own share. */
   const isSpare = (container: Container): boolean => {
     const { app, request } = container;
-    return app.leaf.spec.preemptable && !doomed.has(container) && app.used[0] - (losing.get(app) ?? 0) - request.shape.memoryMB >= shares.ofApp(app)[0];
+    return (
+      app.leaf.spec.preemptable &&
+      !doomed.has(container) &&
+      app.used[0] - (losing.get(app) ?? 0) - request.shape.memoryMB >= shares.ofApp(app)[0]
+    );
   };
 
   const clearRoom = (app: SimApp, size: Vector, due: number, sparesMasters: boolean): boolean =>
@@ -58,7 +67,10 @@ export function fairPreemption({ partition, ledger, compared }: PolicyContext, s
     const request = nextRequest(app);
     if (!request || !isAllowed(app) || clearances.some((clearance) => clearance.app === app)) return;
     const due = now + settings.waitBeforeKillMs;
-    const count = Math.min(request.outstanding, Math.max(request.isMaster ? 1 : 0, Math.floor(shortfallMB / request.shape.memoryMB)));
+    const count = Math.min(
+      request.outstanding,
+      Math.max(request.isMaster ? 1 : 0, Math.floor(shortfallMB / request.shape.memoryMB)),
+    );
     for (let cleared = 0; cleared < count; cleared++) {
       if (!clearRoom(app, request.shape.vector, due, true) && !clearRoom(app, request.shape.vector, due, false)) return;
     }
@@ -71,7 +83,8 @@ export function fairPreemption({ partition, ledger, compared }: PolicyContext, s
     }
     if (node.reservation?.app === app) ledger.unreserve(node);
     const request = nextRequest(app);
-    if (request && !node.reservation && isAllowed(app) && fits(request.shape.vector, node.free, compared)) ledger.grant(app, node);
+    if (request && !node.reservation && isAllowed(app) && fits(request.shape.vector, node.free, compared))
+      ledger.grant(app, node);
   };
 
   return {
@@ -93,10 +106,17 @@ export function fairPreemption({ partition, ledger, compared }: PolicyContext, s
         const { fair } = leaf.spec;
         if (!fair || leaf.askingApps === 0) continue;
         const demand = Math.min(leaf.used[0] + sumBy(leaf.askers, (app) => app.pending[0]), leaf.maximum[0]);
-        let belowMinimum = overdue(leaf, Math.min(shares.minimum(leaf)[0], demand) - leaf.used[0], fair.minShareTimeoutMs);
+        let belowMinimum = overdue(
+          leaf,
+          Math.min(shares.minimum(leaf)[0], demand) - leaf.used[0],
+          fair.minShareTimeoutMs,
+        );
         for (const app of [...leaf.askers]) {
           const owed = Math.min(shares.ofApp(app)[0] * fair.fairShareThreshold, app.used[0] + app.pending[0]);
-          const shortfall = Math.max(overdue(app, owed - app.used[0], fair.fairShareTimeoutMs), Math.min(belowMinimum, app.pending[0]));
+          const shortfall = Math.max(
+            overdue(app, owed - app.used[0], fair.fairShareTimeoutMs),
+            Math.min(belowMinimum, app.pending[0]),
+          );
           belowMinimum = Math.max(0, belowMinimum - shortfall);
           if (isBusy && shortfall > 0) relieve(app, shortfall, now);
         }

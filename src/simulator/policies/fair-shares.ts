@@ -18,12 +18,20 @@ export class FairShares {
   /** Also sets each queue's own maximum, and its steady share as its guarantee. */
   constructor(context: PolicyContext) {
     this.#context = context;
-    const { partition: { name, total, queues }, dimensions } = context;
+    const {
+      partition: { name, total, queues },
+      dimensions,
+    } = context;
     this.#none = mapVector(total, () => 0);
     for (const queue of queues.values()) {
-      this.#minimums.set(queue, mapVector(resolvePortion(queue.spec.minimum[name], total, this.#none, dimensions), wholeAmount));
+      this.#minimums.set(
+        queue,
+        mapVector(resolvePortion(queue.spec.minimum[name], total, this.#none, dimensions), wholeAmount),
+      );
       const own = resolvePortion(queue.spec.maximum[name], total, total, dimensions);
-      queue.maximum = mapVector(own, (amount, index) => Math.min(at(total, index), Math.max(wholeAmount(amount), at(this.minimum(queue), index))));
+      queue.maximum = mapVector(own, (amount, index) =>
+        Math.min(at(total, index), Math.max(wholeAmount(amount), at(this.minimum(queue), index))),
+      );
     }
     for (const [queue, share] of this.#divide(() => true)) queue.guaranteed = share;
   }
@@ -46,7 +54,9 @@ export class FairShares {
   ofApp(app: SimApp): Vector {
     const { leaf } = app;
     if (leaf.spec.ordering === 'fifo') return leaf.apps.values().next().value === app ? this.of(leaf) : this.#none;
-    return mapVector(this.of(leaf), (amount, index) => (index === 0 || leaf.spec.ordering === 'drf' ? Math.floor(amount / leaf.apps.size) : 0));
+    return mapVector(this.of(leaf), (amount, index) =>
+      index === 0 || leaf.spec.ordering === 'drf' ? Math.floor(amount / leaf.apps.size) : 0,
+    );
   }
 
   #divide(counts: (queue: SimQueue) => boolean): Map<SimQueue, Vector> {
@@ -57,9 +67,20 @@ export class FairShares {
       if (children.length === 0) return;
       const divided = share.map((amount, index) => {
         if (index > 0 && queue.spec.ordering !== 'drf') return [];
-        return divideByWeight(amount, children.map((child) => ({ weight: child.spec.fair?.weight ?? 1, min: at(this.minimum(child), index), max: at(child.maximum, index) })));
+        return divideByWeight(
+          amount,
+          children.map((child) => ({
+            weight: child.spec.fair?.weight ?? 1,
+            min: at(this.minimum(child), index),
+            max: at(child.maximum, index),
+          })),
+        );
       });
-      for (const [place, child] of children.entries()) descend(child, mapVector(share, (_, index) => Math.ceil((divided[index]?.[place] ?? 0) - 1e-4) || 0));
+      for (const [place, child] of children.entries())
+        descend(
+          child,
+          mapVector(share, (_, index) => Math.ceil((divided[index]?.[place] ?? 0) - 1e-4) || 0),
+        );
     };
     descend(rootOf(this.#context.partition), this.#context.partition.total);
     return shares;

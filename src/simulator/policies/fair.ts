@@ -1,6 +1,14 @@
 import { compareText } from '../../model/collections.js';
 import { isWithinMaximums, type Outcome, offerToTree, type Policy, type PolicyContext, tryInOrder } from '../policy.js';
-import { byPriorityThenAge, nextRequest, type Request, rootOf, type SimApp, type SimNode, type SimQueue } from '../state.js';
+import {
+  byPriorityThenAge,
+  nextRequest,
+  type Request,
+  rootOf,
+  type SimApp,
+  type SimNode,
+  type SimQueue,
+} from '../state.js';
 import { addTo, at, dominantShare, fits, mapVector, type Vector } from '../vector.js';
 import { fairPreemption } from './fair-preemption.js';
 import { FairShares } from './fair-shares.js';
@@ -14,14 +22,16 @@ export function fairPolicy(context: PolicyContext): Policy {
   const { total } = partition;
   const shares = new FairShares(context);
 
-  const measure = (amounts: Vector, ordering: string): number => (ordering === 'drf' ? dominantShare(amounts, total, compared) : amounts[0]);
+  const measure = (amounts: Vector, ordering: string): number =>
+    ordering === 'drf' ? dominantShare(amounts, total, compared) : amounts[0];
 
   /** Below 1, the part of its minimum that a needy queue has; otherwise it is not needy. */
   const neediness = (queue: SimQueue, ordering: string): number => {
     const owed = shares.minimum(queue);
     let index = 0;
     if (ordering === 'drf') {
-      for (let other = 1; other < compared; other++) if (at(queue.used, other) / at(total, other) > at(queue.used, index) / at(total, index)) index = other;
+      for (let other = 1; other < compared; other++)
+        if (at(queue.used, other) / at(total, other) > at(queue.used, index) / at(total, index)) index = other;
     }
     const used = at(queue.used, index);
     const wanted = ordering === 'drf' ? at(owed, index) : Math.min(owed[0], used + queue.pending[0], queue.maximum[0]);
@@ -30,32 +40,49 @@ export function fairPolicy(context: PolicyContext): Policy {
 
   const compareQueues = (a: SimQueue, b: SimQueue): number => {
     const ordering = a.parent?.spec.ordering ?? 'fair';
-    const load = (queue: SimQueue): number => measure(queue.used, ordering) / (queue.spec.fair?.weight || Number.MIN_VALUE);
-    return neediness(a, ordering) - neediness(b, ordering) || load(a) - load(b) || compareText(a.spec.path, b.spec.path);
+    const load = (queue: SimQueue): number =>
+      measure(queue.used, ordering) / (queue.spec.fair?.weight || Number.MIN_VALUE);
+    return (
+      neediness(a, ordering) - neediness(b, ordering) || load(a) - load(b) || compareText(a.spec.path, b.spec.path)
+    );
   };
   const compareApps = (a: SimApp, b: SimApp): number => {
     const { ordering } = a.leaf.spec;
-    return ordering === 'fifo' ? byPriorityThenAge(a, b) : measure(a.used, ordering) - measure(b.used, ordering) || a.number - b.number;
+    return ordering === 'fifo'
+      ? byPriorityThenAge(a, b)
+      : measure(a.used, ordering) - measure(b.used, ordering) || a.number - b.number;
   };
 
   const masterLimit = (leaf: SimQueue): Vector | undefined => {
     if (leaf.spec.masterShare < 0) return undefined;
     // A resource that the policy does not divide is measured by what is free.
-    const spare = (index: number): number => Math.min(at(total, index) - at(rootOf(partition).used, index), at(leaf.maximum, index));
-    return mapVector(shares.of(leaf), (share, index) => Math.ceil((share || spare(index)) * leaf.spec.masterShare - 1e-6) || 0);
+    const spare = (index: number): number =>
+      Math.min(at(total, index) - at(rootOf(partition).used, index), at(leaf.maximum, index));
+    return mapVector(
+      shares.of(leaf),
+      (share, index) => Math.ceil((share || spare(index)) * leaf.spec.masterShare - 1e-6) || 0,
+    );
   };
 
   const isAllowed = (app: SimApp): boolean => {
     const { shape, isMaster } = nextRequest(app) as Request;
     const limit = isMaster ? masterLimit(app.leaf) : undefined;
-    return (!limit || fits(shape.vector, limit, compared, app.leaf.masters)) && isWithinMaximums(app.leaf, shape.vector, compared);
+    return (
+      (!limit || fits(shape.vector, limit, compared, app.leaf.masters)) &&
+      isWithinMaximums(app.leaf, shape.vector, compared)
+    );
   };
 
   const mayReserve = (app: SimApp, node: SimNode): boolean => {
     const { shape, outstanding } = nextRequest(app) as Request;
     const isLarge = shape.memoryMB >= RESERVATION_INCREMENTS * (config.allocation.step['memory-mb'] ?? 0);
     const most = Math.min(outstanding, Math.ceil(partition.nodes.length * config.reservableNodes));
-    return isLarge && app.reservedNodes.length < most && app.used[0] < shares.ofApp(app)[0] && fits(shape.vector, node.total, compared);
+    return (
+      isLarge &&
+      app.reservedNodes.length < most &&
+      app.used[0] < shares.ofApp(app)[0] &&
+      fits(shape.vector, node.total, compared)
+    );
   };
 
   const offerToLeaf = (leaf: SimQueue, node: SimNode): Outcome => {
@@ -95,6 +122,10 @@ export function fairPolicy(context: PolicyContext): Policy {
     },
     preemption: config.fairPreemption && fairPreemption(context, config.fairPreemption, shares, isAllowed),
     masterLimit,
-    fairShares: (queue) => ({ minimum: shares.minimum(queue), instantaneous: shares.of(queue), ofApp: (app) => shares.ofApp(app) }),
+    fairShares: (queue) => ({
+      minimum: shares.minimum(queue),
+      instantaneous: shares.of(queue),
+      ofApp: (app) => shares.ofApp(app),
+    }),
   };
 }

@@ -2,10 +2,20 @@ import type { Portion } from '../scenario.js';
 import { at, type Dimensions, type Vector, vectorOf } from '../vector.js';
 
 /** What a percentage or a list of amounts comes to. A resource that it does not name gets `unnamed`. */
-export function resolvePortion(portion: Portion | undefined, whole: Vector, unnamed: Vector, dimensions: Dimensions): Vector {
+export function resolvePortion(
+  portion: Portion | undefined,
+  whole: Vector,
+  unnamed: Vector,
+  dimensions: Dimensions,
+): Vector {
   return vectorOf(dimensions, (name, index) => {
     if (portion && 'amounts' in portion) return portion.amounts[name] ?? at(unnamed, index);
-    const percent = portion && 'percent' in portion ? (typeof portion.percent === 'number' ? portion.percent : portion.percent[name]) : undefined;
+    const percent =
+      portion && 'percent' in portion
+        ? typeof portion.percent === 'number'
+          ? portion.percent
+          : portion.percent[name]
+        : undefined;
     return percent === undefined ? at(unnamed, index) : (at(whole, index) * percent) / 100;
   });
 }

@@ -17,7 +17,15 @@ function asksOf({ requests, leaf }: SimApp, dimensions: Dimensions): Ask[] {
   return [...alike.values()].flatMap((group) => {
     const [first] = group;
     const containers = sumBy(group, (request) => request.outstanding);
-    return first ? { size: toResources(first.shape.vector, dimensions), containers, partition: leaf.partition.name, priority: first.priority, local: false } : [];
+    return first
+      ? {
+          size: toResources(first.shape.vector, dimensions),
+          containers,
+          partition: leaf.partition.name,
+          priority: first.priority,
+          local: false,
+        }
+      : [];
   });
 }
 
@@ -40,9 +48,15 @@ export function viewApp(app: SimApp, { dimensions, masters, now }: Simulation, r
     finalStatus: finishedAt === undefined ? null : 'SUCCEEDED',
     hidden: false,
     admission: app.admission,
-    allocated: usageOfShapes([...app.metrics.live].map((container) => container.request.shape), dimensions),
+    allocated: usageOfShapes(
+      [...app.metrics.live].map((container) => container.request.shape),
+      dimensions,
+    ),
     pending: totalAsk(asks),
-    reserved: usageOfShapes(app.reservedNodes.flatMap((node) => node.reservation?.shape ?? []), dimensions),
+    reserved: usageOfShapes(
+      app.reservedNodes.flatMap((node) => node.reservation?.shape ?? []),
+      dimensions,
+    ),
     asks,
     diagnostics: null,
     memoryMBSeconds: metrics.memorySeconds,

@@ -19,7 +19,8 @@ export function demandOf({ used, pending, maximum }: SimQueue): Vector {
 }
 
 function capacityLimits(simulation: Simulation, copies: SimQueue[], apps: SimApp[]): QueueLimits {
-  const resources = (vector: Vector | undefined): Resources | null => (vector ? toResources(vector, simulation.dimensions) : null);
+  const resources = (vector: Vector | undefined): Resources | null =>
+    vector ? toResources(vector, simulation.dimensions) : null;
   const { spec } = copies[0] as SimQueue;
   const leaf = isLeaf(spec);
   const users = new Map<string, UserLimits>();
@@ -30,7 +31,11 @@ function capacityLimits(simulation: Simulation, copies: SimQueue[], apps: SimApp
       const { limit, masterLimit } = policy.userLimits?.(queue, user) ?? {};
       const row = getOrAdd(users, user.name, () => ({ name: user.name, limit: null, partitions: {} }));
       if (row.limit === null || user.askingApps > 0) row.limit = resources(limit);
-      row.partitions[partition.name] = { used: toResources(user.used, simulation.dimensions), amUsed: resources(user.masters), amLimit: resources(masterLimit) };
+      row.partitions[partition.name] = {
+        used: toResources(user.used, simulation.dimensions),
+        amUsed: resources(user.masters),
+        amLimit: resources(masterLimit),
+      };
     }
     const percent = (part: Vector, whole: Vector): number | null => (whole[0] > 0 ? (100 * part[0]) / whole[0] : null);
     return [
@@ -47,7 +52,8 @@ function capacityLimits(simulation: Simulation, copies: SimQueue[], apps: SimApp
       },
     ];
   });
-  const count = (pattern: RegExp): number | null => (leaf ? sumBy(apps, (app) => Number(pattern.test(app.admission))) : null);
+  const count = (pattern: RegExp): number | null =>
+    leaf ? sumBy(apps, (app) => Number(pattern.test(app.admission))) : null;
   const portion = spec.minimum[DEFAULT_PARTITION];
   return {
     ordering: leaf ? spec.ordering : null,
@@ -67,7 +73,8 @@ function capacityLimits(simulation: Simulation, copies: SimQueue[], apps: SimApp
 
 function fairSummaryOf(simulation: Simulation, queue: SimQueue, apps: SimApp[]): FairSummary {
   const { dimensions, scenario } = simulation;
-  const resources = (vector: Vector | undefined): Resources => toResources(vector ?? vectorOf(dimensions, () => 0), dimensions);
+  const resources = (vector: Vector | undefined): Resources =>
+    toResources(vector ?? vectorOf(dimensions, () => 0), dimensions);
   const policy = simulation.policyOf(queue);
   const shares = policy.fairShares?.(queue);
   const metrics = queue.gauges.read();
@@ -87,7 +94,11 @@ function fairSummaryOf(simulation: Simulation, queue: SimQueue, apps: SimApp[]):
     steadyFairResources: resources(queue.guaranteed),
     amUsedResources: resources(queue.masters),
     amMaxResources: resources(leaf ? policy.masterLimit?.(queue) : undefined),
-    maxContainerAllocation: resources(vectorOf(dimensions, (name, index) => Math.min(largest[name] ?? Number.POSITIVE_INFINITY, at(queue.partition.total, index)))),
+    maxContainerAllocation: resources(
+      vectorOf(dimensions, (name, index) =>
+        Math.min(largest[name] ?? Number.POSITIVE_INFINITY, at(queue.partition.total, index)),
+      ),
+    ),
     minResources: resources(shares?.minimum),
     maxResources: resources(queue.maximum),
     pendingContainers: metrics.PendingContainers,
@@ -113,8 +124,21 @@ function viewQueues(simulation: Simulation, partitions: Partition[]): SchedulerQ
     const fair = kind === 'fair' ? fairSummaryOf(simulation, queue, apps) : null;
     const limits = fair
       ? { ...fairLimits(fair, views.get(parent ?? '')?.limits), weight: queue.spec.fair?.weight ?? null }
-      : capacityLimits(simulation, partitions.flatMap((partition) => partition.queues.get(path) ?? []), apps);
-    views.set(path, { path, parent, leaf: isLeaf(queue.spec), state: stopped ? 'STOPPED' : 'RUNNING', load: {}, limits, fair, users: [] });
+      : capacityLimits(
+          simulation,
+          partitions.flatMap((partition) => partition.queues.get(path) ?? []),
+          apps,
+        );
+    views.set(path, {
+      path,
+      parent,
+      leaf: isLeaf(queue.spec),
+      state: stopped ? 'STOPPED' : 'RUNNING',
+      load: {},
+      limits,
+      fair,
+      users: [],
+    });
   }
   return inTreeOrder(views.values());
 }

@@ -17,7 +17,11 @@ import { slsGauges } from './sls-gauges.js';
 /** Headroom as an RM sets it: on Capacity each queue's unused guarantee, elsewhere the root's free room. */
 function setAvailable({ scenario }: Simulation, partition: Partition): void {
   for (const { gauges, guaranteed, used, parent } of partition.queues.values()) {
-    if (!parent || scenario.config.kind === 'capacity') gauges.setAvailableResourcesToQueue({ memoryMB: Math.max(0, guaranteed[0] - used[0]), vcores: Math.max(0, guaranteed[1] - used[1]) });
+    if (!parent || scenario.config.kind === 'capacity')
+      gauges.setAvailableResourcesToQueue({
+        memoryMB: Math.max(0, guaranteed[0] - used[0]),
+        vcores: Math.max(0, guaranteed[1] - used[1]),
+      });
   }
 }
 
@@ -49,19 +53,32 @@ function viewNodes({ partitions, dimensions }: Simulation): ClusterNode[] {
       rack: spec.rack,
       partition: name,
       total: toResources(total, dimensions),
-      allocated: usageOfShapes([...containers].map((container) => container.request.shape), dimensions),
+      allocated: usageOfShapes(
+        [...containers].map((container) => container.request.shape),
+        dimensions,
+      ),
       free: toResources(free, dimensions),
       healthReport: null,
     })),
   );
 }
 
-function viewSummary({ partitions, dimensions, scenario }: Simulation, home: Partition, listed: ClusterNode[]): SummaryReading {
+function viewSummary(
+  { partitions, dimensions, scenario }: Simulation,
+  home: Partition,
+  listed: ClusterNode[],
+): SummaryReading {
   const top = rootOf(home).gauges.read();
   const nodes = countNodes(listed);
-  const sum = (vectorIn: (partition: Partition) => Vector): ReturnType<typeof sumResources> => sumResources([...partitions.values()].map((partition) => toResources(vectorIn(partition), dimensions)));
+  const sum = (vectorIn: (partition: Partition) => Vector): ReturnType<typeof sumResources> =>
+    sumResources([...partitions.values()].map((partition) => toResources(vectorIn(partition), dimensions)));
   const [used, total] = [sum((partition) => rootOf(partition).used), sum((partition) => partition.total)];
-  const metrics = clusterSummary({ scheduler: scenario.config.kind, top, nodes, acrossPartitions: used && total ? { used, total } : undefined });
+  const metrics = clusterSummary({
+    scheduler: scenario.config.kind,
+    top,
+    nodes,
+    acrossPartitions: used && total ? { used, total } : undefined,
+  });
   return { apps: countersOf(top, layoutOf(top)).apps, nodes, total, defaultTotal: null, metrics };
 }
 
@@ -79,7 +96,11 @@ export function snapshotOf(simulation: Simulation, source: Pick<SourceInfo, 'kin
       apps: [...simulation.apps].map((app) => viewApp(app, simulation, raw)),
       nodes,
     },
-    { time, asOf: { gauges: time, limits: time, apps: time, nodes: time }, source: { ...source, simulatedSeconds: simulation.now / 1000 } },
+    {
+      time,
+      asOf: { gauges: time, limits: time, apps: time, nodes: time },
+      source: { ...source, simulatedSeconds: simulation.now / 1000 },
+    },
   );
   return raw ? { ...snapshot, gauges: slsGauges(simulation) } : snapshot;
 }

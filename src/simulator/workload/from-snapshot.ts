@@ -26,35 +26,74 @@ function splitHolding({ allocated, asks }: App, meanMasterMB: number): { master:
   const asked = asks?.[0] && toMap(asks[0].size);
   const leftMB = memoryMB - count * (asked?.[MEMORY] ?? memoryMB);
   if (asked && leftMB > 0 && leftMB <= 4 * meanMasterMB) {
-    return { master: { [MEMORY]: leftMB, vcores: Math.max(1, vcores - count * (asked.vcores ?? 1)) }, tasks: [forEver(count, asked, 0)] };
+    return {
+      master: { [MEMORY]: leftMB, vcores: Math.max(1, vcores - count * (asked.vcores ?? 1)) },
+      tasks: [forEver(count, asked, 0)],
+    };
   }
   // Whole steps, so that rounding by the scheduler adds nothing to the sum.
   const unit = memoryMB % STEP_MB === 0 && memoryMB > count * STEP_MB ? STEP_MB : 1;
   const masterMB = Math.min(Math.round(meanMasterMB / unit) * unit, memoryMB - count * unit);
   const units = (memoryMB - masterMB) / unit;
-  const size = (each: number): ResourceMap => ({ [MEMORY]: each * unit, vcores: Math.max(1, Math.round((vcores - 1) / count)) });
+  const size = (each: number): ResourceMap => ({
+    [MEMORY]: each * unit,
+    vcores: Math.max(1, Math.round((vcores - 1) / count)),
+  });
   const [smaller, larger] = [Math.floor(units / count), units % count];
-  return { master: { [MEMORY]: masterMB, vcores: 1 }, tasks: [forEver(larger, size(smaller + 1), 0), forEver(count - larger, size(smaller), 0)] };
+  return {
+    master: { [MEMORY]: masterMB, vcores: 1 },
+    tasks: [forEver(larger, size(smaller + 1), 0), forEver(count - larger, size(smaller), 0)],
+  };
 }
 
 /** A cluster's present load as a workload: first every app takes what it holds now, and then it asks for what it lacks. */
 export function workloadFrom({ nodes: listed, apps, queues, source }: Snapshot, warn: Warn): Workload {
-  if (!listed || !apps) throw new Error(`--from needs the nodes and the apps, and ${source.name} did not give ${listed ? 'its apps' : 'its nodes'}`);
-  const nodes = listed.filter((node) => node.state === 'RUNNING').map(({ id, rack, partition, total }) => ({ name: id, rack: rack ?? 'default-rack', partition, size: toMap(total) }));
+  if (!listed || !apps)
+    throw new Error(
+      `--from needs the nodes and the apps, and ${source.name} did not give ${listed ? 'its apps' : 'its nodes'}`,
+    );
+  const nodes = listed
+    .filter((node) => node.state === 'RUNNING')
+    .map(({ id, rack, partition, total }) => ({
+      name: id,
+      rack: rack ?? 'default-rack',
+      partition,
+      size: toMap(total),
+    }));
   const visible = apps.filter((app) => !app.hidden && (app.allocated.containers || app.asks?.length));
   const perPartition = [...new Set(nodes.map((node) => node.partition))].map(
-    (name) => sumBy(visible, (app) => (app.partition === name ? (app.allocated.containers ?? 0) : 0)) / nodes.filter((node) => node.partition === name).length,
+    (name) =>
+      sumBy(visible, (app) => (app.partition === name ? (app.allocated.containers ?? 0) : 0)) /
+      nodes.filter((node) => node.partition === name).length,
   );
   const settledMs = 1000 * (10 + 2 * Math.ceil(Math.max(0, ...perPartition)));
   const limitsOf = new Map(queues?.map((queue) => [queue.path, queue.limits]));
 
   const jobs = visible.map((app): Job => {
-    const shared = { name: app.name, user: app.user, queue: app.queue, type: app.type ?? 'YARN', priority: app.priority ?? 0, partition: app.partition, place: { file: `${source.name}, ${app.id}` } };
-    if (!app.allocated.containers) return { ...shared, startMs: settledMs, master: app.asks?.[0] ? toMap(app.asks[0].size) : USUAL_MASTER, stages: [] };
+    const shared = {
+      name: app.name,
+      user: app.user,
+      queue: app.queue,
+      type: app.type ?? 'YARN',
+      priority: app.priority ?? 0,
+      partition: app.partition,
+      place: { file: `${source.name}, ${app.id}` },
+    };
+    if (!app.allocated.containers)
+      return {
+        ...shared,
+        startMs: settledMs,
+        master: app.asks?.[0] ? toMap(app.asks[0].size) : USUAL_MASTER,
+        stages: [],
+      };
     const limits = limitsOf.get(app.queue);
-    const meanMasterMB = (limits?.partitions[app.partition]?.amUsed?.memoryMB ?? 0) / (limits?.activeApps || 1) || STEP_MB;
+    const meanMasterMB =
+      (limits?.partitions[app.partition]?.amUsed?.memoryMB ?? 0) / (limits?.activeApps || 1) || STEP_MB;
     const { master, tasks } = splitHolding(app, meanMasterMB);
-    const all = [...tasks, ...(app.asks ?? []).map((ask) => forEver(ask.containers, toMap(ask.size), settledMs))].filter(({ count }) => count > 0);
+    const all = [
+      ...tasks,
+      ...(app.asks ?? []).map((ask) => forEver(ask.containers, toMap(ask.size), settledMs)),
+    ].filter(({ count }) => count > 0);
     return { ...shared, startMs: 0, master, stages: all.length > 0 ? [all] : [] };
   });
   warn(

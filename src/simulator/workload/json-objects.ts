@@ -7,7 +7,10 @@ const MAX_FILE_MB = 400;
 
 /** One JSON object of an input file. A field that is wrong is reported with the line on which the object begins. */
 export class Entry {
-  constructor(readonly fields: Readonly<Record<string, unknown>>, readonly place: Place) {}
+  constructor(
+    readonly fields: Readonly<Record<string, unknown>>,
+    readonly place: Place,
+  ) {}
 
   has(name: string): boolean {
     return this.fields[name] != null;
@@ -17,13 +20,17 @@ export class Entry {
   number(name: string): number | undefined {
     if (!this.has(name)) return undefined;
     const value = toFigure(this.fields[name]);
-    if (value === null || value < 0) throw this.mistake(`"${name}" must be a number, 0 or more, not ${JSON.stringify(this.fields[name]).slice(0, 40)}`);
+    if (value === null || value < 0)
+      throw this.mistake(
+        `"${name}" must be a number, 0 or more, not ${JSON.stringify(this.fields[name]).slice(0, 40)}`,
+      );
     return value;
   }
 
   count(name: string): number | undefined {
     const value = this.number(name);
-    if (value !== undefined && !Number.isInteger(value)) throw this.mistake(`"${name}" must be a whole number, not ${value}`);
+    if (value !== undefined && !Number.isInteger(value))
+      throw this.mistake(`"${name}" must be a whole number, not ${value}`);
     return value;
   }
 
@@ -84,7 +91,10 @@ export function readObjects(file: string): Entry[] {
       const errors: ParseError[] = [];
       parse(source, errors, { disallowComments: true });
       const cause = errors[0] && CAUSES[printParseErrorCode(errors[0].error)];
-      throw new InputError(placeAt(start + (errors[0]?.offset ?? 0)), `broken JSON: ${cause ?? 'this is not a JSON value'}`);
+      throw new InputError(
+        placeAt(start + (errors[0]?.offset ?? 0)),
+        `broken JSON: ${cause ?? 'this is not a JSON value'}`,
+      );
     }
   };
 
@@ -92,7 +102,11 @@ export function readObjects(file: string): Entry[] {
   const next = /\S/g;
   const token = /"(?:[^"\\\n]|\\.)*"|[{}]/g;
   for (let first = next.exec(text); first; first = next.exec(text)) {
-    if (first[0] !== '{') throw new InputError(placeAt(first.index), `broken JSON: expected objects one after another, with no list, commas or comments around them, but found "${first[0]}"`);
+    if (first[0] !== '{')
+      throw new InputError(
+        placeAt(first.index),
+        `broken JSON: expected objects one after another, with no list, commas or comments around them, but found "${first[0]}"`,
+      );
     token.lastIndex = first.index + 1;
     let end = text.length;
     for (let depth = 1, found = token.exec(text); found; found = token.exec(text)) {

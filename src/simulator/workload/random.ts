@@ -28,9 +28,12 @@ export class Random {
   /** An index, drawn by weight. */
   weighted(weights: readonly number[]): number {
     let left = this.fraction() * sumBy(weights, (weight) => weight);
-    return Math.max(0, weights.findIndex((weight) => {
-      left -= weight;
-      return left < 0;
-    }));
+    return Math.max(
+      0,
+      weights.findIndex((weight) => {
+        left -= weight;
+        return left < 0;
+      }),
+    );
   }
 }

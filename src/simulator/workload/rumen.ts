@@ -7,13 +7,25 @@ import { stagesOf, type Trace, type TypedTasks } from './trace.js';
 export function readRumenTrace(entries: Entry[], defaults: TraceDefaults): Trace {
   const hosts = new Set<string>();
   const tasksOf = (job: Entry, name: string, isReduce: boolean): TypedTasks[] =>
-    job.list(name).flatMap((task) => task.list('attempts')).flatMap((attempt) => {
-      const [start, finish] = [toFigure(attempt.fields.startTime) ?? -1, toFigure(attempt.fields.finishTime) ?? -1];
-      const host = attempt.text('hostName');
-      if (host) hosts.add(host);
-      // An attempt that never ran has times of -1.
-      return start >= 0 && finish > start ? { count: 1, size: defaults.container, durationMs: finish - start, priority: isReduce ? 10 : 20, delayMs: 0, isReduce } : [];
-    });
+    job
+      .list(name)
+      .flatMap((task) => task.list('attempts'))
+      .flatMap((attempt) => {
+        const [start, finish] = [toFigure(attempt.fields.startTime) ?? -1, toFigure(attempt.fields.finishTime) ?? -1];
+        const host = attempt.text('hostName');
+        if (host) hosts.add(host);
+        // An attempt that never ran has times of -1.
+        return start >= 0 && finish > start
+          ? {
+              count: 1,
+              size: defaults.container,
+              durationMs: finish - start,
+              priority: isReduce ? 10 : 20,
+              delayMs: 0,
+              isReduce,
+            }
+          : [];
+      });
   const base = entries[0]?.number('submitTime') ?? 0;
   const jobs = entries.map((entry) => ({
     name: entry.text('jobID') ?? entry.missing('jobID'),

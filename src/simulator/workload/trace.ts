@@ -1,5 +1,5 @@
-import type { Entry } from './json-objects.js';
 import type { Job, Tasks } from '../scenario.js';
+import type { Entry } from './json-objects.js';
 
 /** What a trace file holds. */
 export interface Trace {
@@ -23,6 +23,9 @@ export type TypedTasks = Tasks & { isReduce: boolean };
 /** A MapReduce job asks for its reduces when all its maps have ended. Any other asks for everything at once. */
 export function stagesOf(tasks: TypedTasks[], type: string): Tasks[][] {
   const real = tasks.filter(({ count }) => count > 0);
-  const stages = type.toLowerCase() === 'mapreduce' ? [real.filter((each) => !each.isReduce), real.filter((each) => each.isReduce)] : [real];
+  const stages =
+    type.toLowerCase() === 'mapreduce'
+      ? [real.filter((each) => !each.isReduce), real.filter((each) => each.isReduce)]
+      : [real];
   return stages.filter((stage) => stage.length > 0);
 }

@@ -1,0 +1,28 @@
+import { fileURLToPath } from 'node:url';
+import type { BuildOptions } from 'esbuild';
+import { fastInk } from './fast-ink-plugin.js';
+
+export const ROOT = fileURLToPath(new URL('..', import.meta.url));
+
+/** How the program is bundled. The benchmarks and the test of the Ink plugin bundle their own entry points the same way. */
+export function bundleOptions(): BuildOptions {
+  return {
+    absWorkingDir: ROOT,
+    bundle: true,
+    splitting: true,
+    minify: true,
+    format: 'esm',
+    platform: 'node',
+    target: 'node20.19',
+    jsx: 'automatic',
+    mainFields: ['module', 'main'],
+    legalComments: 'none',
+    // Development React piles up performance entries.
+    define: { 'process.env.NODE_ENV': '"production"' },
+    banner: {
+      js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
+    },
+    plugins: [fastInk(`${ROOT}src/ui/fast-ink`)],
+    logLevel: 'warning',
+  };
+}

@@ -1,0 +1,10 @@
+import { formatOf, isWatching } from '../export.js';
+import { openSource } from '../open-source.js';
+import type { Arguments } from '../options.js';
+import { present } from '../present.js';
+
+export async function run(args: Arguments): Promise<void> {
+  const format = formatOf(args);
+  const mayShowDemo = (!format && args.record === undefined) || (format === 'json' && !isWatching(args));
+  await present(await openSource(args, { isMonitor: !format, mayShowDemo }), format, args);
+}

@@ -1,0 +1,41 @@
+import { RotatingRecorder } from '../../history/rotation.js';
+import { messageOf, UsageError } from '../../model/errors.js';
+import { applyFilters } from '../../present/filter.js';
+import { framesOf } from '../frames.js';
+import { openSource } from '../open-source.js';
+import type { Arguments } from '../options.js';
+import { say } from '../streams.js';
+import { filterOptions, numberOption, rotationBounds } from '../values.js';
+
+/** Says when a trouble begins, changes or ends, and not at every poll. */
+function troubleReporter(allClear: string): (trouble: string | undefined) => void {
+  let current: string | undefined;
+  return (trouble) => {
+    if (trouble !== current) say(`${new Date().toISOString()} ${trouble ?? allClear}`);
+    current = trouble;
+  };
+}
+
+export async function run(args: Arguments): Promise<number> {
+  if (!args.out || args.out === '-') throw new UsageError('record needs --out FILE');
+  const [filters, bounds, count] = [filterOptions(args), rotationBounds(args), numberOption(args, 'count')];
+  const opened = await openSource(args, { defaultDelaySeconds: 10 });
+  const [reportSource, reportFile] = [troubleReporter('the RM answers again'), troubleReporter('recording again')];
+  let isWriting = true;
+  try {
+    const recorder = await RotatingRecorder.open(args.out, bounds);
+    // Frames are written whole between two turns of the event loop, so there is nothing to finish.
+    for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => process.exit(isWriting ? 0 : 1));
+    say(`recording to ${args.out}`);
+    for await (const snapshot of framesOf(opened, count)) {
+      reportSource(snapshot.source.stale && `${snapshot.source.stale}; still trying`);
+      const fault = await recorder.append(applyFilters(snapshot, filters)).then(() => undefined, messageOf);
+      isWriting = fault === undefined;
+      reportFile(fault && `frames are being lost: ${fault}`);
+    }
+    await recorder.close();
+  } finally {
+    opened.source.close();
+  }
+  return isWriting ? 0 : 1;
+}

@@ -1,0 +1,49 @@
+import { explainEnding } from '../../explain/ended.js';
+import { type App, isFinished } from '../../model/app.js';
+import { UsageError } from '../../model/errors.js';
+import type { Snapshot } from '../../model/snapshot.js';
+import type { Source } from '../../model/source.js';
+import { jsonChunks } from '../../output/json.js';
+import { whyAppText, whyText } from '../../output/why.js';
+import { applyFilters, checkFilters } from '../../present/filter.js';
+import { openSource } from '../open-source.js';
+import type { Arguments } from '../options.js';
+import { print, say } from '../streams.js';
+import { filterOptions } from '../values.js';
+
+async function findApp(id: string, snapshot: Snapshot, source: Source): Promise<App> {
+  const isIt = (app: App): boolean => app.id === id;
+  const found =
+    snapshot.apps?.find(isIt) ??
+    (source.appDetail ? (await source.appDetail(id)).app : (await source.finishedApps?.())?.find(isIt));
+  if (!found) throw new Error(`${snapshot.source.name} has no app ${id}`);
+  return found;
+}
+
+async function explainTo(source: Source, args: Arguments): Promise<Iterable<string>> {
+  const filters = filterOptions(args);
+  const whole = await source.read();
+  if (!whole.apps)
+    throw new Error(
+      `nothing can be explained without the apps: ${whole.problems.find(({ part }) => part === 'apps')?.message ?? `${whole.source.name} has none`}`,
+    );
+  checkFilters(whole, filters);
+  if (!args.json) for (const { part, message } of whole.problems) say(`${part}: ${message}`);
+  const snapshot = applyFilters(whole, filters);
+  if (args.app === undefined) return args.json ? jsonChunks(snapshot) : [whyText(snapshot, whole)];
+  const app = await findApp(args.app, whole, source);
+  return args.json
+    ? jsonChunks({ ...snapshot, apps: [app] })
+    : [whyAppText(app, whole, isFinished(app) ? explainEnding(app) : undefined)];
+}
+
+export async function run(args: Arguments): Promise<void> {
+  if (args.app !== undefined && !/^application_\d+_\d+$/.test(args.app))
+    throw new UsageError(`--app takes an id such as application_1766664000000_0004, not "${args.app}"`);
+  const { source } = await openSource(args, {});
+  try {
+    for (const chunk of await explainTo(source, args)) await print(chunk);
+  } finally {
+    source.close();
+  }
+}

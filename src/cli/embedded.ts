@@ -1,0 +1,14 @@
+import type { Source } from '../model/source.js';
+
+/**
+ * Shows a source on the terminal until the user quits. It neither closes the source nor ends the process.
+ * Rates, explanations and history are added here, so a source need only make snapshots.
+ */
+export async function runMonitor(source: Source): Promise<void> {
+  const [{ showMonitor }, { explained }, { userName }] = await Promise.all([
+    import('./monitor.js'),
+    import('./open-source.js'),
+    import('./values.js'),
+  ]);
+  await showMonitor(explained(source).source, { user: userName({}) });
+}

@@ -1,0 +1,81 @@
+/** Prints snapshots for programs. */
+import { UsageError } from '../model/errors.js';
+import type { Snapshot } from '../model/snapshot.js';
+import { PARTS } from '../model/source.js';
+import { jsonChunks, toJson } from '../output/json.js';
+import { applyFilters, checkFilters } from '../present/filter.js';
+import { framesOf } from './frames.js';
+import type { Opened } from './open-source.js';
+import type { Arguments } from './options.js';
+import { print, say } from './streams.js';
+import { filterOptions, numberOption, userName } from './values.js';
+
+type Writer = (snapshot: Snapshot) => Iterable<string>;
+
+export function isWatching(args: Arguments): boolean {
+  return Boolean(args.watch) || args.count !== undefined;
+}
+
+/** Undefined for the monitor. */
+export function formatOf(args: Arguments): string | undefined {
+  if (args.json && args.format && args.format !== 'json')
+    throw new UsageError(`--json and --format ${args.format} contradict each other`);
+  if (args.format) return args.format;
+  if (!args.json && args.count === undefined && process.stdout.isTTY) return undefined;
+  return isWatching(args) ? 'ndjson' : 'json';
+}
+
+async function writerFor(format: string, args: Arguments): Promise<Writer> {
+  const user = userName(args);
+  const parts = args.table
+    ? PARTS.filter((part) => part === args.table)
+    : args.only
+      ? filterOptions(args).parts
+      : (['queues'] as const);
+  if (format === 'csv') {
+    const [part = 'queues', second] = parts;
+    if (second) throw new UsageError('CSV holds one table; choose it with --table');
+    const write = (await import('../output/csv.js')).csvWriter(part, user);
+    return (snapshot) => [write(snapshot)];
+  }
+  if (format === 'table') {
+    const [{ plainTable }, { isUtf8Locale }] = await Promise.all([
+      import('../output/plain-table.js'),
+      import('../present/ascii.js'),
+    ]);
+    // watch(1) tells its width in COLUMNS.
+    const width = numberOption(args, 'cols') ?? (process.stdout.columns || Number(process.env.COLUMNS) || undefined);
+    const options = { parts, user, width, rows: numberOption(args, 'rows'), ascii: !isUtf8Locale(process.env) };
+    return (snapshot) => [plainTable(snapshot, options), isWatching(args) ? '\n' : ''];
+  }
+  if (format === 'prometheus') {
+    const { prometheusText } = await import('../output/prometheus.js');
+    return (snapshot) => [prometheusText(snapshot)];
+  }
+  return format === 'ndjson' ? (snapshot) => [`${toJson(snapshot)}\n`] : jsonChunks;
+}
+
+export async function exportSnapshots(opened: Opened, format: string, args: Arguments): Promise<void> {
+  if (args.record)
+    throw new UsageError('--record goes with the monitor; without a terminal, use yarn-top record --out FILE');
+  const filters = filterOptions(args);
+  const write = await writerFor(format, args);
+  let said = new Set<string>();
+  let isFirst = true;
+  for await (const snapshot of isWatching(args)
+    ? framesOf(opened, numberOption(args, 'count'))
+    : [await opened.source.read()]) {
+    // An RM that goes away later is a gap in the stream, but one that was never there is an error.
+    if (isFirst && snapshot.source.kind === 'rm' && snapshot.source.stale) throw new Error(snapshot.source.stale);
+    if (isFirst && (snapshot.source.kind !== 'events' || !isWatching(args))) checkFilters(snapshot, filters);
+    isFirst = false;
+    // JSON and the plain table carry their problems themselves.
+    const unsaid = snapshot.problems.filter(
+      ({ part }) => format === 'csv' || format === 'prometheus' || part === 'recording',
+    );
+    const problems = new Set(unsaid.map(({ part, message }) => `${part}: ${message}`));
+    for (const problem of problems) if (!said.has(problem)) say(problem);
+    said = problems;
+    for (const chunk of write(applyFilters(snapshot, filters))) await print(chunk);
+  }
+}

@@ -1,0 +1,35 @@
+import { codeOf, messageOf, UsageError } from '../model/errors.js';
+import type { Arguments, CommandName } from './options.js';
+import { parseArguments } from './parse.js';
+import { say } from './streams.js';
+
+/** Set by the build. */
+declare const VERSION: string;
+
+/** A command resolves to its exit code, or to nothing for 0. */
+const LOADERS: Record<CommandName, () => Promise<{ run(args: Arguments): Promise<number> | Promise<void> }>> = {
+  monitor: () => import('./commands/monitor.js'),
+  why: () => import('./commands/why.js'),
+  simulate: () => import('./commands/simulate.js'),
+  record: () => import('./commands/record.js'),
+  doctor: () => import('./commands/doctor.js'),
+};
+
+function fail(error: unknown): number {
+  say(messageOf(error));
+  return error instanceof UsageError ? 2 : 1;
+}
+
+// A reader that has seen enough, such as head, is no error.
+process.stdout.on('error', (error) => process.exit(codeOf(error) === 'EPIPE' ? 0 : fail(error)));
+process.stderr.on('error', () => undefined);
+process.on('uncaughtException', (error) => process.exit(fail(error)));
+
+async function main(): Promise<number> {
+  const parsed = await parseArguments(process.argv.slice(2), VERSION);
+  return (parsed && (await (await LOADERS[parsed.command]()).run(parsed.args))) ?? 0;
+}
+
+const exitCode = await main().catch(fail);
+// Once all is written. A host that hangs mid-connect, or a pipe of events, would otherwise keep the process alive.
+process.stdout.write('', () => process.stderr.write('', () => process.exit(exitCode)));

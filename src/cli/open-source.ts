@@ -1,0 +1,163 @@
+/** Opens the source that the command line names. Each kind's code is loaded only if it is the one. */
+import { createReadStream } from 'node:fs';
+import { withExplanations } from '../explain/with-explanations.js';
+import { UsageError } from '../model/errors.js';
+import { staticSource } from '../model/feed.js';
+import { withRates } from '../model/rates.js';
+import type { Snapshot } from '../model/snapshot.js';
+import type { Source } from '../model/source.js';
+import { parseWhen } from '../model/when.js';
+import { savedSource } from '../rm/saved.js';
+import { type Location, locate, NO_SOURCE } from './locate.js';
+import type { Arguments } from './options.js';
+import { say } from './streams.js';
+import { bucketsOption, filterOptions, httpSettings, numberOption } from './values.js';
+
+export interface Opened {
+  /** Its snapshots are explained, and not yet filtered. */
+  source: Source;
+  /** Every frame at once, for a source that has them all. */
+  frames?: () => Iterable<Snapshot>;
+}
+
+export interface Purpose {
+  isMonitor?: boolean;
+  /** Whether the demo may stand in when there is no source at all. */
+  mayShowDemo?: boolean;
+  defaultDelaySeconds?: number;
+}
+
+const DEMO_SPEED = 5;
+
+export function explained(source: Source): Opened {
+  return { source: withExplanations(withRates(source)) };
+}
+
+export function delayOf(
+  args: Arguments,
+  { isMonitor, defaultDelaySeconds = 2 }: Purpose,
+  monitorDefault = defaultDelaySeconds,
+): number {
+  return numberOption(args, 'delay') ?? (isMonitor ? monitorDefault : defaultDelaySeconds);
+}
+
+async function openDemo(args: Arguments, purpose: Purpose): Promise<Opened> {
+  const [{ demoSimulation }, { simulationSource }] = await Promise.all([
+    import('../simulator/demo.js'),
+    import('../simulator/source.js'),
+  ]);
+  const seconds = numberOption(args, 'at') ?? 0;
+  const simulation = demoSimulation(numberOption(args, 'seed') ?? 1, bucketsOption(args));
+  simulation.runTo(seconds * 1000);
+  return explained(
+    simulationSource(simulation, {
+      kind: 'demo',
+      name: 'demo',
+      raw: args.raw ?? false,
+      speed: DEMO_SPEED,
+      delaySeconds: delayOf(args, purpose, 1),
+    }),
+  );
+}
+
+async function openRecording(path: string, at: string | undefined, { isMonitor }: Purpose): Promise<Opened> {
+  const [{ Recording }, { replayed, replaySource }] = await Promise.all([
+    import('../history/recording.js'),
+    import('../history/replay.js'),
+  ]);
+  const recording = new Recording(path);
+  const { first, end } = recording;
+  const time = at === undefined ? end.time : parseWhen(at, end.time);
+  // A time of day is typed to the second, and the first frame is seldom on one.
+  if (time < first.header.time - 999)
+    throw new UsageError(
+      `--at ${at} is before the recording, which runs from ${first.snapshot.time} to ${new Date(end.time).toISOString()}`,
+    );
+  if (time > end.time + 60_000) say(`--at ${at} is after the end of the recording; this is its last frame`);
+  const start = at === undefined ? first : recording.at(time);
+  return {
+    source: replaySource(recording, at === undefined && !isMonitor ? recording.at(time) : start),
+    *frames() {
+      let said = 0;
+      for (let frame: typeof start | undefined = start; frame; ) {
+        const next = recording.next(frame);
+        // Damage is named on stderr and not in the frames, which are whole.
+        for (const damage of [...recording.damage].slice(said)) say(damage);
+        said = recording.damage.size;
+        yield replayed(frame);
+        frame = next;
+      }
+    },
+  };
+}
+
+async function openSnapshot(path: string): Promise<Opened> {
+  const { readTextFile } = await import('../hadoop-conf/text-file.js');
+  const text = readTextFile(path, 500);
+  let snapshot: Snapshot | undefined;
+  try {
+    snapshot = JSON.parse(text);
+  } catch {
+    // Reported below.
+  }
+  if (snapshot?.schema !== 1 || !snapshot.cluster?.partitions || !snapshot.asOf)
+    throw new Error(`${path} is not one whole snapshot of schema 1, as --json writes it`);
+  const saved: Snapshot = { ...snapshot, source: { ...snapshot.source, kind: 'files', name: path } };
+  return { source: staticSource(async () => saved) };
+}
+
+const ONLY_FOR: [keyof Arguments, Location['kind'][], string][] = [
+  ['at', ['recording'], 'a recording, the demo or a simulation'],
+  ['seed', [], 'the demo or a simulation'],
+  ['buckets', ['events'], "the embedded engine; an RM's are set by yarn.resourcemanager.metrics.runtime.buckets"],
+  ['allow-actions', ['rm'], 'a live RM'],
+];
+
+export async function openLocation(location: Location, args: Arguments, purpose: Purpose): Promise<Opened> {
+  const raw = args.raw ?? false;
+  const { parts } = filterOptions(args);
+  const misfit = ONLY_FOR.find(([name, kinds]) => args[name] !== undefined && !kinds.includes(location.kind));
+  if (misfit) throw new UsageError(`--${misfit[0]} is only for ${misfit[2]}`);
+  switch (location.kind) {
+    case 'rm': {
+      const { rmSource } = await import('../rm/source.js');
+      const options = {
+        raw,
+        parts,
+        delaySeconds: delayOf(args, purpose),
+        progressive: purpose.isMonitor ?? false,
+        allowActions: args['allow-actions'] ?? false,
+      };
+      return explained(rmSource(location.addresses, { ...httpSettings(args), ...options }));
+    }
+    case 'files':
+      return explained(savedSource(location.path, location.files, { raw, parts }));
+    case 'events': {
+      const { logSource } = await import('../engine/log-source.js');
+      const isStdin = location.path === '-';
+      if (isStdin && process.stdin.isTTY)
+        throw new UsageError('- reads events from a pipe, and standard input is a terminal');
+      const options = {
+        name: isStdin ? 'standard input' : location.path,
+        raw,
+        runtimeBuckets: bucketsOption(args),
+        delaySeconds: delayOf(args, purpose, 0.5),
+      };
+      return explained(logSource(isStdin ? process.stdin : createReadStream(location.path), options));
+    }
+    case 'recording':
+      return openRecording(location.path, args.at, purpose);
+    case 'snapshot':
+      return openSnapshot(location.path);
+  }
+}
+
+export async function openSource(args: Arguments, purpose: Purpose): Promise<Opened> {
+  if (args.demo && args.source !== undefined) throw new UsageError('give either a source or --demo, not both');
+  if (args.demo) return openDemo(args, purpose);
+  const location = await locate(args.source, args.config);
+  if (location) return openLocation(location, args, purpose);
+  if (!purpose.mayShowDemo) throw new UsageError(NO_SOURCE);
+  say('no source was given and no yarn-site.xml was found, so this is the demo; name an RM as HOST:PORT');
+  return openDemo(args, purpose);
+}

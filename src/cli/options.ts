@@ -1,0 +1,135 @@
+/** Every command and option, declared once for parsing, help, completion and the manual. */
+import type { Options } from 'yargs';
+
+type Group = Record<string, Options & { describe: string }>;
+
+const text = (describe: string): Group[string] & { type: 'string' } => ({
+  type: 'string',
+  requiresArg: true,
+  describe,
+});
+const flag = (describe: string): Group[string] & { type: 'boolean' } => ({ type: 'boolean', describe });
+
+const SOURCE_OPTIONS = {
+  config: text('The folder of yarn-site.xml; for simulate, of the scheduler file'),
+  demo: flag('Show the built-in simulated cluster'),
+  seed: text('The seed of the demo, or of a SYNTH trace'),
+  at: text('The moment to show: seconds into a simulation; in a recording an ISO time, 03:00 or -10m'),
+  buckets: text('Runtime buckets of the embedded engine, in minutes (60,300,1440)'),
+  delay: text('The fastest pace, in seconds (2; for record 10)'),
+  raw: flag("Add metrics under Hadoop's own names"),
+} satisfies Group;
+
+const FILTER_OPTIONS = {
+  queues: text('Keep these subtrees, their apps and their ancestors: a,b'),
+  users: text("Keep these users' apps: a,b"),
+  types: text('Keep apps of these types: SPARK,TEZ'),
+  partition: text('Keep one node label; _default is the unlabelled nodes'),
+  only: text('Read and print only these of queues,apps,nodes'),
+} satisfies Group;
+
+const OUTPUT_OPTIONS = {
+  json: flag('Print one snapshot as JSON'),
+  format: { ...text('Print in this format'), choices: ['json', 'ndjson', 'csv', 'table', 'prometheus'] },
+  table: { ...text('Which table csv or table prints (queues)'), choices: ['queues', 'apps', 'nodes'] },
+  watch: flag('Print every snapshot, not only one'),
+  count: { ...text('Stop after so many snapshots'), alias: 'n' },
+  cols: text('Use at most so many columns of the terminal'),
+  rows: text('Use at most so many rows'),
+} satisfies Group;
+
+const CONNECTION_OPTIONS = {
+  timeout: text('Seconds that one request may take, its whole answer included (30)'),
+  'user-name': text('Who you are, for simple authentication and headroom (your login)'),
+  ca: text("A PEM file of the CA that signed the RM's certificate"),
+  cert: text('A PEM client certificate'),
+  key: text('Its PEM key, if that is in another file'),
+  insecure: flag("Do not verify the RM's certificate"),
+  proxy: text('An http:// or socks5h:// proxy; without it, the usual variables apply'),
+} satisfies Group;
+
+const MONITOR_OPTIONS = {
+  'allow-actions': flag('Turn on the keys that kill, move and reprioritise apps'),
+  record: text('Also record to this file'),
+} satisfies Group;
+
+const ROTATION_OPTIONS = {
+  'max-size': text('Rotate a recording at this size, such as 500M (1G)'),
+  'max-age': text('Rotate a recording at this age, such as 1d'),
+  keep: text('Keep only so many rotated files (all)'),
+} satisfies Group;
+
+const WHY_OPTIONS = {
+  app: text('Explain this app, also if it was refused or has failed'),
+  json: flag('Print the explained snapshot as JSON'),
+} satisfies Group;
+
+const SIMULATE_OPTIONS = {
+  trace: text('An SLS, SYNTH or Rumen trace'),
+  nodes: text('An SLS topology'),
+  from: text('Take the nodes and live apps of this RM, saved folder or recording as the load'),
+  report: flag('Run to the end, and report on each queue'),
+  against: text('Report on this second configuration folder too, side by side'),
+} satisfies Group;
+
+const RECORD_OPTIONS = { out: text('The recording to write or carry on'), count: OUTPUT_OPTIONS.count } satisfies Group;
+const DOCTOR_OPTIONS = { config: SOURCE_OPTIONS.config, save: text('Keep the answers in this folder') } satisfies Group;
+
+export const OPTION_GROUPS: Record<string, Group> = {
+  Source: SOURCE_OPTIONS,
+  Filters: FILTER_OPTIONS,
+  Output: OUTPUT_OPTIONS,
+  Connection: CONNECTION_OPTIONS,
+  Monitor: MONITOR_OPTIONS,
+  Rotation: ROTATION_OPTIONS,
+  why: WHY_OPTIONS,
+  simulate: SIMULATE_OPTIONS,
+  record: RECORD_OPTIONS,
+  doctor: DOCTOR_OPTIONS,
+};
+
+export const COMMANDS = {
+  monitor: {
+    usage: '$0 [source]',
+    describe: 'The monitor; one JSON snapshot when the output is not a terminal',
+    groups: ['Source', 'Filters', 'Output', 'Connection', 'Monitor', 'Rotation'],
+  },
+  why: {
+    usage: 'why [source]',
+    describe: 'What waits, on which limit, and what to change',
+    groups: ['why', 'Source', 'Filters', 'Connection'],
+  },
+  simulate: {
+    usage: 'simulate',
+    describe: 'Run a scheduler file on a workload',
+    groups: ['simulate', 'Source', 'Filters', 'Output', 'Connection', 'Monitor', 'Rotation'],
+  },
+  record: {
+    usage: 'record [source]',
+    describe: 'Record to a file, unattended',
+    groups: ['record', 'Rotation', 'Source', 'Filters', 'Connection'],
+  },
+  doctor: {
+    usage: 'doctor [source]',
+    describe: 'Each step of connecting, and what this RM can and cannot tell',
+    groups: ['doctor', 'Connection'],
+  },
+};
+
+export type CommandName = keyof typeof COMMANDS;
+
+type All = typeof SOURCE_OPTIONS &
+  typeof FILTER_OPTIONS &
+  typeof OUTPUT_OPTIONS &
+  typeof CONNECTION_OPTIONS &
+  typeof MONITOR_OPTIONS &
+  typeof ROTATION_OPTIONS &
+  typeof WHY_OPTIONS &
+  typeof SIMULATE_OPTIONS &
+  typeof RECORD_OPTIONS &
+  typeof DOCTOR_OPTIONS;
+
+/** The command line as it was typed, before its values are checked. */
+export type Arguments = { [Name in keyof All]?: All[Name] extends { type: 'boolean' } ? boolean : string } & {
+  source?: string;
+};

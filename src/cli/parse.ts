@@ -1,0 +1,67 @@
+import yargs from 'yargs';
+import { UsageError } from '../model/errors.js';
+import { type Arguments, COMMANDS, type CommandName, OPTION_GROUPS } from './options.js';
+
+/** Hadoop's `yarn top` spells these with one dash. */
+const SINGLE_DASH = /^-(queues|users|types|delay|cols|rows|help)(=|$)/;
+/** yargs would take a lone dash for a flag. No real argument can hold a NUL. */
+const DASH = '\0-';
+
+const SOURCES = `A source is an RM (rm, rm:8088, https://rm1:8090,https://rm2:8090), a folder of saved answers,
+an event log, - for events on standard input, or a recording. Without one, yarn-site.xml names the RM.`;
+
+function normalise(argv: readonly string[]): string[] {
+  return argv.flatMap((word, place) => {
+    if (word === '--at' && /^-\d/.test(argv[place + 1] ?? '')) return [];
+    if (argv[place - 1] === '--at' && /^-\d/.test(word)) return `--at=${word}`;
+    return word === '-' ? DASH : SINGLE_DASH.test(word) ? `-${word}` : word;
+  });
+}
+
+/** Undefined when yargs has itself printed what was asked for: help, the version or completions. */
+export async function parseArguments(
+  argv: readonly string[],
+  version: string,
+): Promise<{ command: CommandName; args: Arguments } | undefined> {
+  let parsed: { command: CommandName; args: Arguments } | undefined;
+  const parser = yargs(normalise(argv))
+    .scriptName('yarn-top')
+    .detectLocale(false)
+    .parserConfiguration({
+      'duplicate-arguments-array': false,
+      'dot-notation': false,
+      'camel-case-expansion': false,
+      'parse-positional-numbers': false,
+    })
+    .version(version)
+    .alias('help', 'h')
+    .completion('completion', 'Print the completion script for bash or zsh')
+    .strict()
+    .exitProcess(false)
+    .wrap(Math.min(110, process.stdout.columns || 110))
+    .epilogue(SOURCES)
+    .fail((message, error) => {
+      throw new UsageError(
+        `${(message ?? error.message).replaceAll(DASH, '-').replace(/\s+/g, ' ')}; see yarn-top --help`,
+      );
+    });
+  for (const [command, { usage, describe, groups }] of Object.entries(COMMANDS)) {
+    parser.command(
+      usage,
+      describe,
+      (builder) => {
+        for (const group of groups)
+          builder.options(OPTION_GROUPS[group] ?? {}).group(Object.keys(OPTION_GROUPS[group] ?? {}), `${group}:`);
+        return usage.includes('[source]') ? builder.positional('source', { type: 'string' }) : builder;
+      },
+      (given) => {
+        const args = Object.fromEntries(
+          Object.entries(given).map(([name, value]) => [name, value === DASH ? '-' : value]),
+        );
+        parsed = { command: command as CommandName, args };
+      },
+    );
+  }
+  await parser.parseAsync();
+  return parsed;
+}

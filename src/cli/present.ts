@@ -1,0 +1,60 @@
+import { messageOf } from '../model/errors.js';
+import { mapSource } from '../model/source.js';
+import { applyFilters, checkFilters } from '../present/filter.js';
+import type { Session } from '../ui/session.js';
+import { exportSnapshots } from './export.js';
+import type { Opened } from './open-source.js';
+import type { Arguments } from './options.js';
+import { filterOptions, numberOption, rotationBounds, userName } from './values.js';
+
+async function monitor({ source }: Opened, args: Arguments): Promise<void> {
+  const filters = filterOptions(args);
+  const recorder =
+    args.record === undefined
+      ? undefined
+      : await (await import('../history/rotation.js')).RotatingRecorder.open(args.record, rotationBounds(args));
+  let session: Session | undefined;
+  let isChecked = false;
+  const filtered = mapSource(source, (snapshot) => {
+    // The recording is of the whole cluster, whatever the screen leaves out.
+    recorder?.append(snapshot).catch((error) => session?.notify(`Not recorded: ${messageOf(error)}`, 'bad'));
+    if (!isChecked && snapshot.asOf.limits) {
+      isChecked = true;
+      session?.attempt(() => checkFilters(snapshot, filters));
+    }
+    return applyFilters(snapshot, filters);
+  });
+  const { finishedApps } = filtered;
+  filtered.finishedApps =
+    finishedApps &&
+    (async () => {
+      const [apps, latest] = [await finishedApps(), session?.state.latest];
+      return (latest && applyFilters({ ...latest, apps }, filters).apps) ?? apps;
+    });
+  const prepare = (made: Session): void => {
+    session = made;
+    // These filters are of apps, so that is the view to open.
+    if (filters.users || filters.types || !filters.parts.includes('queues'))
+      made.dispatch({ type: 'show', view: filters.parts.includes('apps') ? 'apps' : 'nodes' });
+  };
+  try {
+    const { showMonitor } = await import('./monitor.js');
+    await showMonitor(filtered, {
+      user: userName(args),
+      columns: numberOption(args, 'cols'),
+      rows: numberOption(args, 'rows'),
+      prepare,
+    });
+  } finally {
+    await recorder?.close();
+  }
+}
+
+/** Sends a source to the screen, or to stdout in `format`, and then closes it. */
+export async function present(opened: Opened, format: string | undefined, args: Arguments): Promise<void> {
+  try {
+    await (format ? exportSnapshots(opened, format, args) : monitor(opened, args));
+  } finally {
+    opened.source.close();
+  }
+}

@@ -1,0 +1,12 @@
+import { once } from 'node:events';
+import { safeText } from '../present/text.js';
+
+/** Data goes to stdout, and waits there for a slow reader. */
+export async function print(text: string): Promise<void> {
+  if (!process.stdout.write(text)) await once(process.stdout, 'drain');
+}
+
+/** Everything else goes to stderr, as one line. */
+export function say(message: string): void {
+  process.stderr.write(`yarn-top: ${safeText(message)}\n`);
+}

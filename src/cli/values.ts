@@ -1,0 +1,104 @@
+/** Checks the values of options, so that a wrong one is refused before any work is done. */
+import { userInfo } from 'node:os';
+import { checkBuckets } from '../engine/registry.js';
+import type { Bounds } from '../history/rotation.js';
+import { messageOf, UsageError } from '../model/errors.js';
+import { DEFAULT_PARTITION } from '../model/resources.js';
+import { PARTS, type Part } from '../model/source.js';
+import { parseDuration } from '../model/when.js';
+import type { Filters } from '../present/filter.js';
+import type { HttpSettings } from '../rm/http/settings.js';
+import type { Arguments } from './options.js';
+
+const RANGES = {
+  delay: [0.001, 86_400],
+  timeout: [0.001, 86_400],
+  at: [0, 366 * 86_400],
+  seed: [0, 2 ** 32 - 1, 'whole'],
+  count: [1, Number.MAX_SAFE_INTEGER, 'whole'],
+  keep: [0, 1_000_000, 'whole'],
+  cols: [20, 10_000, 'whole'],
+  rows: [1, 1_000_000, 'whole'],
+} as const;
+
+export function numberOption(args: Arguments, name: keyof typeof RANGES): number | undefined {
+  const text = args[name];
+  if (text === undefined) return undefined;
+  const [low, high, whole] = RANGES[name];
+  const value = text.trim() === '' ? Number.NaN : Number(text);
+  if (value >= low && value <= high && (!whole || Number.isInteger(value))) return value;
+  throw new UsageError(
+    `--${name} must be a ${whole ? 'whole ' : ''}number from ${low}${name === 'count' ? '' : ` to ${high}`}, not "${text}"`,
+  );
+}
+
+function listOption(args: Arguments, name: 'queues' | 'users' | 'types' | 'only' | 'buckets'): string[] | undefined {
+  const items = args[name]
+    ?.split(',')
+    .map((item) => item.trim())
+    .filter(Boolean);
+  if (items?.length === 0) throw new UsageError(`--${name} needs a list, with commas between its items`);
+  return items;
+}
+
+export function bucketsOption(args: Arguments): number[] | undefined {
+  const minutes = listOption(args, 'buckets')?.map(Number);
+  try {
+    if (minutes) checkBuckets(minutes);
+    return minutes;
+  } catch (error) {
+    throw new UsageError(`--buckets: ${messageOf(error)}`);
+  }
+}
+
+export function filterOptions(args: Arguments): Filters & { parts: readonly Part[] } {
+  const only = listOption(args, 'only');
+  const unknown = only?.find((name) => !PARTS.some((part) => part === name));
+  if (unknown) throw new UsageError(`--only takes ${PARTS.join(', ')}, not "${unknown}"`);
+  return {
+    queues: listOption(args, 'queues'),
+    users: listOption(args, 'users'),
+    types: listOption(args, 'types'),
+    partition: args.partition === '' ? DEFAULT_PARTITION : args.partition,
+    parts: PARTS.filter((part) => only?.includes(part) ?? true),
+  };
+}
+
+export function userName(args: Arguments): string {
+  const { HADOOP_USER_NAME, USER } = process.env;
+  try {
+    return args['user-name'] || HADOOP_USER_NAME || USER || userInfo().username;
+  } catch {
+    // A container may run under an id that has no name. This is Hadoop's name for nobody.
+    return 'dr.who';
+  }
+}
+
+export function httpSettings(args: Arguments): HttpSettings {
+  const { ca, cert, key, insecure, proxy } = args;
+  if (proxy && /^([^/]*\/\/)?[^/]*@/.test(proxy))
+    throw new UsageError(
+      '--proxy may not hold a password, which others could see; put that URL in HTTPS_PROXY or HTTP_PROXY',
+    );
+  if (key && !cert) throw new UsageError('--key needs --cert');
+  return {
+    timeoutSeconds: numberOption(args, 'timeout') ?? 30,
+    userName: userName(args),
+    ca,
+    cert,
+    key,
+    insecure,
+    proxy,
+    env: process.env,
+  };
+}
+
+export function rotationBounds(args: Arguments): Bounds {
+  const { 'max-size': size = '1G', 'max-age': age } = args;
+  const [, amount, unit = ''] = /^(\d+(?:\.\d+)?)\s*([KMG]?)i?B?$/i.exec(size) ?? [];
+  const maxBytes = Number(amount) * 1024 ** ['', 'K', 'M', 'G'].indexOf(unit.toUpperCase());
+  if (!(maxBytes > 0)) throw new UsageError(`--max-size must read like 500M or 2G, not "${size}"`);
+  const maxAgeMs = age === undefined ? undefined : parseDuration(age);
+  if (age !== undefined && !maxAgeMs) throw new UsageError(`--max-age must read like 12h or 7d, not "${age}"`);
+  return { maxBytes, maxAgeMs, keep: numberOption(args, 'keep') };
+}

@@ -1,0 +1,71 @@
+/** Sends a key to whatever has the keyboard: a prompt, an overlay, or the table. */
+import { clamp } from '../../model/collections.js';
+import type { Session } from '../session.js';
+import type { Overlay, Prompt } from '../state.js';
+import { availableCommands } from './all.js';
+
+function pressInPrompt(session: Session, prompt: Prompt, key: string): void {
+  if (key === 'Enter' || key === 'Esc') {
+    session.set({ prompt: undefined });
+    if (key === 'Enter') prompt.submit?.(prompt.text);
+    else prompt.preview?.('');
+    return;
+  }
+  if (key === 'Up' || key === 'Down') session.select(session.selectedIndex + (key === 'Up' ? -1 : 1));
+  const typed = key === 'Space' ? ' ' : /^\P{Cc}$/u.test(key) ? key : '';
+  const text =
+    key === 'Backspace' ? [...prompt.text].slice(0, -1).join('') : key === 'Ctrl-U' ? '' : prompt.text + typed;
+  if (text === prompt.text) return;
+  session.set({ prompt: { ...prompt, text } });
+  prompt.preview?.(text);
+}
+
+function stepOf(key: string, page: number): number | undefined {
+  const steps: Record<string, number> = {
+    Up: -1,
+    k: -1,
+    Down: 1,
+    j: 1,
+    PgUp: -page,
+    PgDn: page,
+    Home: Number.NEGATIVE_INFINITY,
+    End: Number.POSITIVE_INFINITY,
+  };
+  return steps[key];
+}
+
+function pressInOverlay(session: Session, overlay: Overlay, key: string): void {
+  const close = (): void => session.set({ overlay: undefined });
+  if (overlay.kind === 'confirm') {
+    close();
+    if (key === 'y') overlay.proceed();
+    else session.notify('Nothing was changed', 'plain');
+    return;
+  }
+  const items = overlay.kind === 'menu' ? overlay.items() : undefined;
+  const staysOpen = overlay.kind === 'menu' && overlay.staysOpen;
+  // A column's letter wins over any other meaning, as in Hadoop's yarn top.
+  const chosen =
+    items?.find((item) => item.letter === key) ??
+    (key === 'Space' || (key === 'Enter' && !staysOpen) ? items?.[overlay.position] : undefined);
+  const step = stepOf(key, session.viewport.rows);
+  if (chosen) {
+    if (!staysOpen) close();
+    chosen.choose();
+  } else if (step !== undefined) {
+    const last = items ? items.length - 1 : Math.max(0, session.viewport.overlayLines - session.viewport.rows);
+    session.set({ overlay: { ...overlay, position: clamp(overlay.position + step, 0, last) } });
+  } else if (['Esc', 'Enter', 'q', '?', 'd', '!'].includes(key)) close();
+}
+
+export function press(session: Session, key: string): void {
+  const { prompt, overlay, notice } = session.state;
+  if (notice) session.set({ notice: undefined });
+  const isGlobal = key === 'Ctrl-C' || key === 'Ctrl-Z';
+  if (prompt && !isGlobal) pressInPrompt(session, prompt, key);
+  else if (overlay && !isGlobal) pressInOverlay(session, overlay, key);
+  else {
+    const command = availableCommands(session).find(({ keys }) => keys.includes(key));
+    command?.run(session, command.keys.indexOf(key));
+  }
+}

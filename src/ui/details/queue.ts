@@ -1,0 +1,161 @@
+import type { App } from '../../model/app.js';
+import { groupBy } from '../../model/collections.js';
+import { headroomMB } from '../../model/headroom.js';
+import type { FairSummary, Queue, QueueLimits } from '../../model/queue.js';
+import { DEFAULT_PARTITION, type Limit } from '../../model/resources.js';
+import type { Snapshot } from '../../model/snapshot.js';
+import { isWithin } from '../../model/tree.js';
+import { formatCount, formatDuration, formatMemory, formatResources, plural } from '../../model/units.js';
+import { CAUSE_LABELS } from '../../present/columns/queues.js';
+import { type Fact, waitingFacts } from '../../present/explanation.js';
+import { sparkline } from '../../present/text.js';
+import { figure, listed, memory, usage } from './words.js';
+
+const TREND_FRAMES = 20;
+const MOST_USERS = 6;
+
+function whyFacts(queue: Queue, snapshot: Snapshot): Fact[] {
+  if (!queue.waiting?.length) return [];
+  const waiting = (snapshot.apps ?? []).filter((app) => app.waiting && isWithin(app.queue, queue.path));
+  const byCause = groupBy(waiting, (app) => app.waiting?.cause);
+  return queue.waiting.flatMap(({ cause, apps }): Fact[] => {
+    const first: App | undefined = byCause.get(cause)?.[0];
+    if (!first?.waiting) return [];
+    const who = `${apps > 1 ? `${apps} apps, first ` : ''}${first.name}`;
+    const [[, why] = ['', ''], ...rest] = waitingFacts(first.waiting, snapshot);
+    // A parent gives one line for each cause; its leaves have the rest.
+    return [[CAUSE_LABELS[cause], `${who}: ${why}`], ...(queue.leaf ? rest : [])];
+  });
+}
+
+function trend(queue: Queue, { queues, partition }: Snapshot, past: readonly Snapshot[]): string {
+  const frames = past.slice(-TREND_FRAMES);
+  const [first, last] = [frames[0], frames.at(-1)];
+  if (!first || !last || first === last) return '';
+  const index = queues?.indexOf(queue) ?? 0;
+  const earlier = frames.map((frame) => {
+    if (frame.source.stale) return undefined;
+    const then =
+      frame.queues?.[index]?.path === queue.path
+        ? frame.queues[index]
+        : frame.queues?.find(({ path }) => path === queue.path);
+    return partition === null ? then : then?.partitions[partition];
+  });
+  const line = (kind: 'allocated' | 'pending'): string =>
+    `${kind} ${sparkline(earlier.map((then) => then?.[kind].memoryMB ?? null)).replaceAll(' ', '·')}`;
+  return `${line('allocated')}  ${line('pending')}  last ${formatDuration(Date.parse(last.time) - Date.parse(first.time))}`;
+}
+
+function limitFacts(limits: QueueLimits, partition: string, isLeaf: boolean): Fact[] {
+  const { amUsed, amLimit } = limits.partitions[partition] ?? {};
+  const count = (limit: Limit, words: string): string | false => typeof limit === 'number' && `${limit} ${words}`;
+  const policy = listed(
+    isLeaf && limits.ordering && `${limits.ordering} order`,
+    limits.weight !== null && `weight ${limits.weight}`,
+    limits.preemptable !== null && (limits.preemptable ? 'can be preempted' : 'not preempted'),
+    count(limits.maxRunningApps, 'apps at once'),
+    count(limits.maxApps, 'apps in all'),
+    limits.userLimitFactor !== null && `user limit factor ${limits.userLimitFactor}`,
+    limits.minimumUserLimitPercent !== null && `minimum user share ${limits.minimumUserLimitPercent}%`,
+  );
+  return [
+    ['Policy', policy],
+    ['Masters', amLimit ? `${memory(amUsed?.memoryMB)} of a limit of ${memory(amLimit.memoryMB)}` : ''],
+  ];
+}
+
+function fairShares(fair: FairSummary): string {
+  const shares = {
+    now: fair.fairResources,
+    steady: fair.steadyFairResources,
+    minimum: fair.minResources,
+    demand: fair.demandResources,
+  };
+  return listed(
+    `policy ${fair.schedulingPolicy}`,
+    ...Object.entries(shares).map(([name, share]) => `${name} ${formatResources(share)}`),
+  );
+}
+
+function counterFacts({ apps, preempted, locality, firstContainerDelay: delay, runtimeBuckets }: Queue): Fact[] {
+  const placed = locality ? locality.node + locality.rack + locality.offSwitch : 0;
+  const percent = (count: number): string => `${Math.round((100 * count) / placed)}%`;
+  const lost = `${figure(preempted.memoryMBSeconds)} MB-s, ${figure(preempted.vcoreSeconds)} vcore-s of work lost`;
+  return [
+    [
+      'Apps',
+      Object.entries(apps)
+        .map(([state, count]) => `${figure(count)} ${state}`)
+        .join(' · '),
+    ],
+    [
+      'Preempted',
+      `${figure(preempted.containers)} containers, ${memory(preempted.memoryMB)}, ${figure(preempted.vcores)} vcores · ${lost}`,
+    ],
+    [
+      'Running for',
+      runtimeBuckets
+        ?.filter((bucket) => bucket.apps > 0)
+        .map(
+          (bucket) =>
+            `${plural(bucket.apps, 'app')} ${bucket.fromMinutes > 0 ? `${formatDuration(bucket.fromMinutes * 60_000)} or more` : `under ${formatDuration((runtimeBuckets[1]?.fromMinutes ?? 0) * 60_000)}`}`,
+        )
+        .join(' · ') ?? '',
+    ],
+    [
+      'Locality',
+      locality && placed > 0
+        ? `${percent(locality.node)} node · ${percent(locality.rack)} rack · ${percent(locality.offSwitch)} elsewhere, of ${formatCount(placed)} grants`
+        : '',
+    ],
+    [
+      'First grant',
+      delay?.samples
+        ? `lately ${figure(delay.meanMs === null ? null : Math.round(delay.meanMs))} ms after the first ask · ${plural(delay.samples, 'attempt')} in all`
+        : '',
+    ],
+  ];
+}
+
+export function queueFacts(queue: Queue, snapshot: Snapshot, past: readonly Snapshot[], user: string): Fact[] {
+  const partitions = Object.entries(queue.partitions);
+  const busy = (queue.users ?? [])
+    .filter((each) => each.allocated.memoryMB !== 0 || each.pending.memoryMB)
+    .sort((a, b) => (b.allocated.memoryMB ?? 0) - (a.allocated.memoryMB ?? 0));
+  const users = busy.slice(0, MOST_USERS).map(({ name, allocated, pending }) => {
+    const limit = queue.limits?.users.find((each) => each.name === name)?.limit;
+    return `${name} ${memory(allocated.memoryMB)}${limit ? ` of ${memory(limit.memoryMB)}` : ''}${pending.memoryMB ? ` +${formatMemory(pending.memoryMB)}` : ''}`;
+  });
+  const headroom = headroomMB(snapshot, queue, user);
+  return [
+    ['State', queue.state && queue.state !== 'RUNNING' ? `${queue.state}: it takes no new apps` : ''],
+    ...whyFacts(queue, snapshot),
+    ['Trend', trend(queue, snapshot, past)],
+    [
+      'Allocated',
+      listed(
+        usage(queue.allocated),
+        queue.pending.memoryMB !== 0 && `pending ${usage(queue.pending)}`,
+        queue.reserved.memoryMB !== 0 && `reserved ${usage(queue.reserved)}`,
+      ),
+    ],
+    [
+      'Limits',
+      listed(
+        queue.guaranteed && `guaranteed ${formatResources(queue.guaranteed)}`,
+        queue.maximum && `maximum ${formatResources(queue.maximum)}`,
+        headroom !== null && `room for a job of ${user}: ${memory(headroom)}`,
+      ),
+    ],
+    ['Users', listed(...users, busy.length > MOST_USERS && `${busy.length - MOST_USERS} more`)],
+    ...(partitions.length > 1 ? partitions : []).map(
+      ([name, share]): Fact => [
+        'Partition',
+        `${name}: ${listed(`${memory(share.allocated.memoryMB)} allocated`, `${memory(share.pending.memoryMB)} pending`, `${memory(share.guaranteed?.memoryMB)} guaranteed`, `${memory(share.maximum?.memoryMB)} maximum`)}`,
+      ],
+    ),
+    ['Fair shares', queue.fair ? fairShares(queue.fair) : ''],
+    ...(queue.limits ? limitFacts(queue.limits, snapshot.partition ?? DEFAULT_PARTITION, queue.leaf) : []),
+    ...counterFacts(queue),
+  ];
+}

@@ -1,0 +1,116 @@
+/** The detail of an app, a user, a node and an event. */
+import type { App, Attempt } from '../../model/app.js';
+import type { ClusterEvent } from '../../model/events.js';
+import { DEFAULT_PARTITION } from '../../model/resources.js';
+import type { ClusterNode, Snapshot } from '../../model/snapshot.js';
+import { formatDuration, formatResources } from '../../model/units.js';
+import { describeAsks, elapsedMs, outcomeOf } from '../../present/columns/apps.js';
+import type { UserRow } from '../../present/columns/users.js';
+import { type Fact, waitingFacts } from '../../present/explanation.js';
+import { dateTime } from '../../present/text.js';
+import { figure, listed, memory, usage } from './words.js';
+
+export function appFacts(app: App, snapshot: Snapshot): Fact[] {
+  const { preempted } = app;
+  const elapsed = elapsedMs(app, snapshot);
+  const about = listed(
+    outcomeOf(app),
+    `${app.user} in ${app.queue}`,
+    app.type,
+    app.partition !== DEFAULT_PARTITION && `partition ${app.partition}`,
+    Boolean(app.priority) && `priority ${app.priority}`,
+  );
+  const why = app.waiting ? waitingFacts(app.waiting, snapshot) : [];
+  if (app.hidden) return [...why, ['App', about], ['Hidden', 'ACLs keep you from seeing what it holds and asks for.']];
+  const diagnostics: Fact = ['Diagnostics', app.diagnostics ?? ''];
+  return [
+    ...(app.waiting ? why : [diagnostics]),
+    ['App', about],
+    [
+      'Holds',
+      app.finishedAt
+        ? ''
+        : listed(usage(app.allocated), Boolean(app.reserved.memoryMB) && `reserved ${formatResources(app.reserved)}`),
+    ],
+    [
+      'Asks for',
+      app.finishedAt
+        ? ''
+        : (describeAsks(app) ?? 'unknown') ||
+          (app.state === 'RUNNING' ? 'nothing; if it lacks executors, look at its driver' : 'nothing'),
+    ],
+    ...(app.waiting ? [diagnostics] : []),
+    [
+      'Time',
+      listed(
+        app.startedAt && `submitted ${dateTime(app.startedAt)}`,
+        app.finishedAt && `ended ${dateTime(app.finishedAt)}`,
+        elapsed !== null && formatDuration(elapsed),
+      ),
+    ],
+    ['Has used', `${figure(app.memoryMBSeconds)} MB-s, ${figure(app.vcoreSeconds)} vcore-s`],
+    [
+      'Preempted',
+      preempted.containers === 0
+        ? ''
+        : `${figure(preempted.containers)} containers (${figure(app.mastersPreempted)} masters), ${memory(preempted.memoryMB)}, ${figure(preempted.vcores)} vcores · ` +
+          `${figure(preempted.memoryMBSeconds)} MB-s, ${figure(preempted.vcoreSeconds)} vcore-s of work lost`,
+    ],
+    ['Tracking', app.trackingUrl ?? ''],
+    ['Master log', app.masterLogUrl ?? ''],
+  ];
+}
+
+export function attemptFacts(attempts: Attempt[] | null): Fact[] {
+  if (!attempts) return [['Attempts', 'the RM did not give them']];
+  return attempts.map(({ id, startedAt, finishedAt, node, logUrl }) => [
+    'Attempt',
+    listed(
+      id,
+      startedAt && `from ${dateTime(startedAt)}`,
+      finishedAt && `to ${dateTime(finishedAt)}`,
+      node && `on ${node}`,
+      logUrl,
+    ),
+  ]);
+}
+
+export function userFacts({ allocated, pending, leaves }: UserRow): Fact[] {
+  return [
+    ['In all', listed(`holds ${usage(allocated)}`, `asks for ${usage(pending)}`)],
+    ...leaves.map(
+      ({ path, allocatedMB, pendingMB, limitMB }): Fact => [
+        'Queue',
+        `${path}: ${listed(`holds ${memory(allocatedMB)}`, `asks for ${memory(pendingMB)}`, limitMB !== null && `user limit ${memory(limitMB)}`)}`,
+      ],
+    ),
+  ];
+}
+
+export function nodeFacts(node: ClusterNode, { cluster }: Snapshot): Fact[] {
+  const isOvercommitted = (node.free.vcores ?? 0) < 0 && cluster.compares !== 'all';
+  return [
+    ['Health', node.healthReport ?? ''],
+    [
+      'State',
+      listed(
+        node.state,
+        node.state === 'DECOMMISSIONING' && 'it is draining, so its room is not free',
+        `partition ${node.partition}`,
+        node.rack,
+      ),
+    ],
+    ['Allocated', `${usage(node.allocated)}, of ${formatResources(node.total)}`],
+    [
+      'Free',
+      `${formatResources(node.free)}${isOvercommitted ? '. Its vcores are overcommitted, which is allowed: the scheduler compares memory only' : ''}`,
+    ],
+  ];
+}
+
+export function eventFacts({ time, message }: ClusterEvent): Fact[] {
+  return [
+    ['When', dateTime(time)],
+    ['What', message],
+  ];
+}

@@ -1,0 +1,19 @@
+import type { Figure, Usage } from '../../model/resources.js';
+import { formatCount, formatMemory, formatResources, plural } from '../../model/units.js';
+
+export function figure(value: Figure | undefined): string {
+  return value == null ? '–' : formatCount(value);
+}
+
+export function memory(megabytes: Figure | undefined): string {
+  return megabytes == null ? '–' : megabytes === 0 ? '0G' : formatMemory(megabytes);
+}
+
+export function usage(amount: Usage): string {
+  return `${formatResources(amount)}${amount.containers ? ` in ${plural(amount.containers, 'container')}` : ''}`;
+}
+
+/** Joins the parts that are there. */
+export function listed(...parts: (string | false | null | undefined)[]): string {
+  return parts.filter(Boolean).join(' · ');
+}

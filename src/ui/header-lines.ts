@@ -1,0 +1,234 @@
+/** The lines above the table. */
+import chalk from 'chalk';
+import { clamp, sumBy } from '../model/collections.js';
+import { amountOf, DEFAULT_PARTITION, type Figure } from '../model/resources.js';
+import type { Cluster, Snapshot } from '../model/snapshot.js';
+import type { Timeline } from '../model/source.js';
+import { formatDuration, plural } from '../model/units.js';
+import { cellWidth } from '../present/cells.js';
+import type { Cell } from '../present/column.js';
+import { customResources, customTitle } from '../present/columns/load.js';
+import { clockTime, dateTime, fit, safeText, sparkline, truncate } from '../present/text.js';
+import { describeAges, nowFor } from './ages.js';
+import { figure, listed, memory } from './details/words.js';
+import type { Session } from './session.js';
+import { VIEWS } from './state.js';
+import { accent, paint } from './theme.js';
+
+const SCHEDULERS = { capacity: 'Capacity', fair: 'Fair', fifo: 'FIFO' };
+
+/** The right part is kept whole, and the left is cut. */
+function spread(left: string, right: string, width: number): string {
+  return `${fit(left, Math.max(0, width - cellWidth(right) - 1))} ${right}`;
+}
+
+function describeSource({ source: { kind, name, stale } }: Snapshot): string {
+  const host = safeText(name).replace(/https?:\/\//g, '');
+  const labels = {
+    rm: `${host} ${stale ? 'away' : 'active'}`,
+    demo: 'DEMO, a simulated cluster',
+    simulation: `SIMULATION of ${host}`,
+    recording: `REPLAY of ${host}`,
+    files: `saved answers ${host}`,
+    events: `events from ${host}`,
+  };
+  return labels[kind];
+}
+
+function describeTime({ source: { clock, polling }, state }: Session, { source, time }: Snapshot): string {
+  const seconds = source.kind === 'recording' ? undefined : source.simulatedSeconds;
+  const when =
+    seconds !== undefined
+      ? `T+${formatDuration(seconds * 1000)}`
+      : source.kind === 'rm' || source.kind === 'events'
+        ? clockTime(time)
+        : dateTime(time);
+  if (state.pinned || clock?.paused)
+    return listed(when, paint({ text: 'PAUSED', tone: 'warn' }), clock && `${clock.speed}x`);
+  return listed(
+    when,
+    state.hasEnded ? polling && 'ended' : clock ? `${clock.speed}x` : polling && `every ${polling.delaySeconds}s`,
+  );
+}
+
+function titleLine(session: Session, snapshot: Snapshot, width: number): string {
+  const { cluster, scheduler, source } = snapshot;
+  const about = listed(
+    source.insecure && paint({ text: 'INSECURE', tone: 'bad' }),
+    describeSource(snapshot),
+    scheduler && SCHEDULERS[scheduler],
+    width >= 100 && cluster.version && `Hadoop ${safeText(cluster.version)}`,
+    width >= 100 &&
+      cluster.startedAt &&
+      !source.stale &&
+      source.kind !== 'files' &&
+      `up ${formatDuration(Date.parse(snapshot.time) - Date.parse(cluster.startedAt))}`,
+  );
+  return spread(`${chalk.bold('yarn-top')}  ${about}`, describeTime(session, snapshot), width);
+}
+
+function meter(
+  label: string,
+  name: string,
+  { total, allocated, reserved, pending, compares }: Cluster,
+  barWidth: number,
+): string {
+  const format = name === 'memoryMB' ? memory : figure;
+  const [whole, used, wanted] = [total && amountOf(total, name), amountOf(allocated, name), amountOf(pending, name)];
+  const cells = (amount: Figure): number =>
+    whole && amount && amount > 0 ? clamp(Math.round((barWidth * amount) / whole), 1, barWidth) : 0;
+  const filled = cells(used);
+  const claimed = Math.min(cells(amountOf(reserved, name)), barWidth - filled);
+  const gauge =
+    chalk.green('█'.repeat(filled)) +
+    paint({ text: '▒'.repeat(claimed), tone: 'warn' }) +
+    chalk.dim((whole === null || used === null ? ' ' : '░').repeat(barWidth - filled - claimed));
+  const note: Cell =
+    name === 'vcores' && compares === 'memory'
+      ? { text: 'not enforced', tone: 'quiet' }
+      : { text: wanted ? `+${format(wanted)} pending` : '', tone: 'warn' };
+  return `${label.padEnd(6)} ${gauge} ${format(used).padStart(4)} of ${format(whole).padEnd(4)} ${paint(note)}`;
+}
+
+/** As many as fit, in order, and a mark if that is not all. */
+function counts(label: string, parts: (Cell | false)[], width: number): string {
+  const all = parts.filter((part) => part !== false);
+  const shown = all.filter(
+    (_, index) => sumBy(all.slice(0, index + 1), ({ text }) => text.length + 3) - 3 <= width - 6,
+  );
+  return `${label.padEnd(6)}${shown.map(paint).join(chalk.dim(' · '))}`;
+}
+
+function summaryLines(snapshot: Snapshot, width: number): string[] {
+  const { cluster } = snapshot;
+  const barWidth = clamp(Math.floor((width - 80) / 2) + 8, 4, 50);
+  const leftWidth = barWidth + 36;
+  const room = width - leftWidth;
+  const count = (value: Figure, word: string, tone: Cell['tone'] = 'plain'): Cell => ({
+    text: `${figure(value)} ${word}`,
+    tone: value ? tone : 'quiet',
+  });
+  const { running, pending, completed, killed, failed } = cluster.apps;
+  const { active, ...others } = cluster.nodes;
+  const troubled = Object.entries(others).map(
+    ([state, value]) => Boolean(value) && count(value, state === 'decommissioning' ? 'draining' : state, 'bad'),
+  );
+  const roomiest =
+    Object.keys(cluster.partitions).length > 1 &&
+    snapshot.nodes?.find((node) => node.free.memoryMB === cluster.largestGap?.memoryMB);
+  const where = roomiest && roomiest.partition !== DEFAULT_PARTITION ? ` in ${safeText(roomiest.partition)}` : '';
+  const gap = cluster.largestGap && {
+    text: `${width < 100 ? 'top' : 'largest'} gap ${memory(cluster.largestGap.memoryMB)}${where}`,
+    tone: 'plain' as const,
+  };
+  const right = [
+    counts(
+      'Apps',
+      [
+        count(running, 'running'),
+        count(pending, 'pending', 'warn'),
+        count(completed, 'done'),
+        count(failed, 'failed', 'bad'),
+        count(killed, 'killed'),
+      ],
+      room,
+    ),
+    counts('Nodes', [count(active, 'active'), ...troubled, gap ?? false], room),
+  ];
+  const meters = [
+    ['Memory', 'memoryMB'],
+    ['vCores', 'vcores'],
+    ...customResources(snapshot)
+      .slice(0, 2)
+      .map((name) => [customTitle(name), name]),
+  ];
+  return meters.map(
+    ([label = '', name = ''], index) => fit(meter(label, name, cluster, barWidth), leftWidth) + (right[index] ?? ''),
+  );
+}
+
+function banner(session: Session, snapshot: Snapshot, width: number): string[] {
+  const { pinned, latest } = session.state;
+  const {
+    source: { stale },
+    asOf,
+    problems,
+  } = snapshot;
+  const lines: string[] = [];
+  const loud = (text: string, tone: Cell['tone']): number =>
+    lines.push(chalk.inverse(paint({ text: fit(` ${safeText(text)}`, width), tone })));
+  if (pinned && latest && pinned !== latest)
+    loud(
+      `THE PAST: ${formatDuration(Date.parse(latest.time) - Date.parse(pinned.time))} ago. [ and ] step, n returns to now`,
+      'warn',
+    );
+  if (stale)
+    loud(
+      asOf.gauges
+        ? `STALE for ${formatDuration(nowFor(session, snapshot) - Date.parse(asOf.gauges))}: ${stale}`
+        : `NO ANSWER, still trying: ${stale}`,
+      'bad',
+    );
+  else if (problems[0]) {
+    const more = problems.length > 1 ? `! lists all ${problems.length}` : '! shows more';
+    lines.push(
+      paint({ text: spread(safeText(`${problems[0].part}: ${problems[0].message}`), more, width), tone: 'warn' }),
+    );
+  }
+  return lines;
+}
+
+function timelineLines(timeline: Timeline, time: number, width: number): string[] {
+  const count = Math.max(1, width - 28);
+  const cells = timeline.cells(count);
+  const here = clamp(
+    Math.floor((count * (time - timeline.start)) / (timeline.end - timeline.start || 1)),
+    0,
+    count - 1,
+  );
+  const preempted = sparkline(cells.map((cell) => cell.preempted || null));
+  const pending = sparkline(cells.map((cell) => cell.pendingMB));
+  return [
+    `Pending   ${clockTime(timeline.start)} ${paint({ text: pending, tone: 'warn' })} ${clockTime(timeline.end)}`,
+    `Preempted          ${paint({ text: preempted.slice(0, here), tone: 'bad' })}${chalk.bold('▲')}${paint({ text: preempted.slice(here + 1), tone: 'bad' })}`,
+  ];
+}
+
+function tabsLine(session: Session, snapshot: Snapshot, width: number): string {
+  const {
+    state: { view, scope, finished },
+    tableState: { find },
+    table,
+  } = session;
+  const tabs = VIEWS.map((id, index) => {
+    const name = `${index + 1} ${id[0]?.toUpperCase()}${id.slice(1)}`;
+    return id === view ? chalk.bold(accent(`[${name}]`)) : chalk.dim(` ${name} `);
+  }).join('');
+  const partitions = Object.keys(snapshot.cluster.partitions).length;
+  const scopes = listed(
+    finished && 'ENDED',
+    scope && `${scope.from === 'users' ? 'of' : 'in'} ${scope.name}`,
+    find && `find "${find}"`,
+    snapshot.partition === null ? partitions > 1 && 'all partitions' : `partition ${snapshot.partition}`,
+    table?.rows && (view !== 'queues' || find) && plural(table.rows.length, 'row'),
+  );
+  const ages = describeAges(session);
+  // Ages matter more than the names of the views.
+  const left = ages && width < 110 ? chalk.bold(accent(`[${view}]`)) : tabs;
+  return spread(`${left}  ${safeText(scopes)}`, paint({ text: ages, tone: 'warn' }), width);
+}
+
+export function headerLines(session: Session, width: number): string[] {
+  const {
+    snapshot,
+    source: { clock },
+  } = session;
+  if (!snapshot) return [`${chalk.bold('yarn-top')}  connecting…`];
+  return [
+    titleLine(session, snapshot, width),
+    ...summaryLines(snapshot, width),
+    ...(clock?.timeline ? timelineLines(clock.timeline, Date.parse(snapshot.time), width) : []),
+    ...banner(session, snapshot, width),
+    tabsLine(session, snapshot, width),
+  ].map((line) => truncate(line, width));
+}
