@@ -1,0 +1,10 @@
+/** Preloaded into yarn-top by the benchmark: logs when each request was sent and when its answer ended. */
+import { subscribe } from 'node:diagnostics_channel';
+import { appendFileSync } from 'node:fs';
+
+subscribe('http.client.request.start', ({ request }) => {
+  const start = Date.now();
+  request.once('response', (response) => {
+    response.once('end', () => appendFileSync(process.env.REQUEST_LOG, `${JSON.stringify([request.path, start, Date.now()])}\n`));
+  });
+});
