@@ -15,12 +15,25 @@ export function grow(leaves: number, apps: number, nodes: number): string {
     ...times(orgs).flatMap((org) => [
       `root.org${org}.capacity=${100 / orgs}`,
       `root.org${org}.queues=${times(teams).map((team) => `team${org}x${team}`)}`,
-      ...times(teams).flatMap((team) => [`capacity=${100 / teams}`, 'user-limit-factor=4'].map((setting) => `root.org${org}.team${org}x${team}.${setting}`)),
+      ...times(teams).flatMap((team) =>
+        [`capacity=${100 / teams}`, 'user-limit-factor=4'].map(
+          (setting) => `root.org${org}.team${org}x${team}.${setting}`,
+        ),
+      ),
     ]),
   ];
-  const load = times(apps).map((app) => `app name=job-${app} queue=team${app % orgs}x${Math.floor(app / orgs) % teams} user=user${app % 197} containers=${1 + (app % 4)} mb=2048`);
+  const load = times(apps).map(
+    (app) =>
+      `app name=job-${app} queue=team${app % orgs}x${Math.floor(app / orgs) % teams} user=user${app % 197} containers=${1 + (app % 4)} mb=2048`,
+  );
   mkdirSync(folder, { recursive: true });
-  writeFileSync(join(folder, 'capacity-scheduler.properties'), settings.map((setting) => `yarn.scheduler.capacity.${setting}\n`).join(''));
-  writeFileSync(join(folder, 'load.txt'), [`nodes count=${nodes} mb=131072 vcores=64`, ...load, 'sleep ms=10000'].join('\n'));
+  writeFileSync(
+    join(folder, 'capacity-scheduler.properties'),
+    settings.map((setting) => `yarn.scheduler.capacity.${setting}\n`).join(''),
+  );
+  writeFileSync(
+    join(folder, 'load.txt'),
+    [`nodes count=${nodes} mb=131072 vcores=64`, ...load, 'sleep ms=10000'].join('\n'),
+  );
   return folder;
 }

@@ -19,7 +19,9 @@ export function compile(folder: string, name: string, hadoop = ''): string {
   const built = join(classes, `${name}.class`);
   if (!existsSync(built) || sources.some((source) => statSync(source).mtimeMs > statSync(built).mtimeMs)) {
     const flags = ['-nowarn', '-proc:none', '-XDignore.symbol.file'];
-    execFileSync('javac', [...flags, '-d', classes, '-cp', readFileSync(jars, 'utf8'), ...sources], { stdio: ['ignore', 2, 2] });
+    execFileSync('javac', [...flags, '-d', classes, '-cp', readFileSync(jars, 'utf8'), ...sources], {
+      stdio: ['ignore', 2, 2],
+    });
   }
   return `${classes}:${readFileSync(jars, 'utf8')}`;
 }

@@ -39,8 +39,20 @@ export interface LabOptions {
 }
 
 function addresses(port: number, suffix: string, tls: boolean | undefined): Settings {
-  const offsets = { 'webapp.address': tls ? 6 : 0, address: 2, 'scheduler.address': 3, 'resource-tracker.address': 4, 'admin.address': 5, 'webapp.https.address': tls ? 0 : 6 };
-  return { [`${RM}hostname${suffix}`]: 'localhost', ...Object.fromEntries(Object.entries(offsets).map(([key, offset]) => [RM + key + suffix, `localhost:${port + offset}`])) };
+  const offsets = {
+    'webapp.address': tls ? 6 : 0,
+    address: 2,
+    'scheduler.address': 3,
+    'resource-tracker.address': 4,
+    'admin.address': 5,
+    'webapp.https.address': tls ? 0 : 6,
+  };
+  return {
+    [`${RM}hostname${suffix}`]: 'localhost',
+    ...Object.fromEntries(
+      Object.entries(offsets).map(([key, offset]) => [RM + key + suffix, `localhost:${port + offset}`]),
+    ),
+  };
 }
 
 export class Lab {
@@ -62,7 +74,9 @@ export class Lab {
     const lab = new Lab(options);
     process.once('exit', lab.#killAll);
     try {
-      const ports = await lab.#configure(existsSync(join(HERE, 'scenarios', scenario)) ? join(HERE, 'scenarios', scenario) : scenario);
+      const ports = await lab.#configure(
+        existsSync(join(HERE, 'scenarios', scenario)) ? join(HERE, 'scenarios', scenario) : scenario,
+      );
       await Promise.all(Object.entries(ports).map(([id, port]) => lab.#launch(id, port)));
       const load = join(lab.conf, 'load.txt');
       await lab.do([options.ha ? 'active' : '', existsSync(load) && !options.idle ? readFileSync(load, 'utf8') : '']);
@@ -97,7 +111,14 @@ export class Lab {
   javaArguments(): string[] {
     const realm = this.env.KRB5_CONFIG ? [`-Djava.security.krb5.conf=${this.env.KRB5_CONFIG}`] : [];
     const classPath = `${this.conf}:${compile(HERE, 'Lab', this.#options.hadoop ?? HADOOP)}`;
-    return [...OPENS, ...realm, `-Djdk.net.hosts.file=${this.conf}/hosts`, '-Djava.net.preferIPv4Stack=true', '-cp', classPath];
+    return [
+      ...OPENS,
+      ...realm,
+      `-Djdk.net.hosts.file=${this.conf}/hosts`,
+      '-Djava.net.preferIPv4Stack=true',
+      '-cp',
+      classPath,
+    ];
   }
 
   async stop(): Promise<void> {
@@ -114,8 +135,13 @@ export class Lab {
     cpSync(scenario, conf, { recursive: true });
     const names = readdirSync(conf);
     const files = this.#files;
-    for (const name of names.filter((file) => file.endsWith('.properties'))) files[name.replace('.properties', '')] = readProperties(join(conf, name));
-    const kind = names.includes('fair-scheduler.xml') ? 'fair' : names.some((name) => name.startsWith('capacity-scheduler.')) ? 'capacity' : 'fifo';
+    for (const name of names.filter((file) => file.endsWith('.properties')))
+      files[name.replace('.properties', '')] = readProperties(join(conf, name));
+    const kind = names.includes('fair-scheduler.xml')
+      ? 'fair'
+      : names.some((name) => name.startsWith('capacity-scheduler.'))
+        ? 'capacity'
+        : 'fifo';
     const ports: Record<string, number> = ha ? { rm1: port, rm2: port + 10 } : { '': port };
     const core: Settings = { 'hadoop.tmp.dir': join(home, 'tmp') };
     const site: Settings = {
@@ -124,7 +150,13 @@ export class Lab {
       'yarn.node-attribute.fs-store.root-dir': `file://${home}/attributes`,
     };
     for (const [id, each] of Object.entries(ports)) Object.assign(site, addresses(each, id && `.${id}`, tls));
-    if (ha) Object.assign(site, { [`${RM}ha.enabled`]: 'true', [`${RM}ha.rm-ids`]: 'rm1,rm2', [`${RM}cluster-id`]: 'lab', [`${RM}ha.automatic-failover.enabled`]: 'false' });
+    if (ha)
+      Object.assign(site, {
+        [`${RM}ha.enabled`]: 'true',
+        [`${RM}ha.rm-ids`]: 'rm1,rm2',
+        [`${RM}cluster-id`]: 'lab',
+        [`${RM}ha.automatic-failover.enabled`]: 'false',
+      });
     if (kerberos) {
       const kdc = await startKdc(home, port + 7, Object.keys(ports));
       this.#processes.push(kdc.process);
@@ -137,10 +169,16 @@ export class Lab {
       ({ ca: this.ca, settings: files['ssl-server'] } = makeCertificates(home));
     }
     files['yarn-site'] = { ...site, ...files['yarn-site'], ...set };
-    files['core-site'] = { ...core, ...Object.fromEntries(Object.entries(set).filter(([key]) => key.startsWith('hadoop.'))) };
+    files['core-site'] = {
+      ...core,
+      ...Object.fromEntries(Object.entries(set).filter(([key]) => key.startsWith('hadoop.'))),
+    };
     for (const [name, settings] of Object.entries(files)) writeConfiguration(join(conf, `${name}.xml`), settings);
     writeFileSync(join(conf, 'hadoop-metrics2.properties'), `*.period=${jmxPeriod}\n`);
-    writeFileSync(join(conf, 'log4j.properties'), 'log4j.rootLogger=WARN,c\nlog4j.appender.c=org.apache.log4j.ConsoleAppender\nlog4j.appender.c.layout=org.apache.log4j.SimpleLayout\n');
+    writeFileSync(
+      join(conf, 'log4j.properties'),
+      'log4j.rootLogger=WARN,c\nlog4j.appender.c=org.apache.log4j.ConsoleAppender\nlog4j.appender.c.layout=org.apache.log4j.SimpleLayout\n',
+    );
     // The JVM resolves names from this file alone, so no look-up leaves the machine.
     const workers = Array.from({ length: 200 }, (_, index) => `127.0.1.${index + 1} worker-${index + 1}\n`);
     writeFileSync(join(conf, 'hosts'), `127.0.0.1 localhost ${hostname()}\n${workers.join('')}`);
@@ -154,7 +192,10 @@ export class Lab {
     const flags = [`-Dlab.beat=${beatMs}`, `-Xmx${heap}`, ...(id ? [`-Dlab.rm=${id}`] : [])];
     // Hadoop 2's Jetty cuts answers short over TLS 1.3.
     if (hadoop.startsWith('2.')) flags.push('-Djdk.tls.server.protocols=TLSv1.2');
-    const rm = spawn('java', [...this.javaArguments(), ...flags, 'Lab', String(port + 1)], { cwd: this.home, stdio: ['ignore', log, log] });
+    const rm = spawn('java', [...this.javaArguments(), ...flags, 'Lab', String(port + 1)], {
+      cwd: this.home,
+      stdio: ['ignore', log, log],
+    });
     this.#processes.push(rm);
     for (let tries = 0; tries < 1500 && rm.exitCode === null; tries++) {
       if (await this.do([], port).catch(() => sleep(200))) return;

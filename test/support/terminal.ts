@@ -12,7 +12,15 @@ export const BIN = fileURLToPath(new URL('../../bin/yarn-top.js', import.meta.ur
 /** No Hadoop configuration, proxy or settings of whoever runs the tests. */
 export function cleanEnv(more: Record<string, string | undefined> = {}) {
   const { PATH = '' } = process.env;
-  return { PATH, LANG: 'C.UTF-8', TERM: 'xterm-256color', TZ: 'UTC', USER: 'alice', XDG_CONFIG_HOME: mkdtempSync(join(tmpdir(), 'yarn-top-')), ...more };
+  return {
+    PATH,
+    LANG: 'C.UTF-8',
+    TERM: 'xterm-256color',
+    TZ: 'UTC',
+    USER: 'alice',
+    XDG_CONFIG_HOME: mkdtempSync(join(tmpdir(), 'yarn-top-')),
+    ...more,
+  };
 }
 
 export function emulator(cols: number, rows: number) {
@@ -37,7 +45,9 @@ export class Terminal {
       this.output += data;
       this.screen.write(data);
     });
-    this.exited = new Promise((resolve) => this.process.onExit(({ exitCode }) => this.screen.write('', () => resolve(exitCode))));
+    this.exited = new Promise((resolve) =>
+      this.process.onExit(({ exitCode }) => this.screen.write('', () => resolve(exitCode))),
+    );
   }
 
   static yarnTop(args: string[], options?: ConstructorParameters<typeof Terminal>[1]) {
@@ -46,7 +56,10 @@ export class Terminal {
 
   get lines() {
     const { active } = this.screen.buffer;
-    return Array.from({ length: this.screen.rows }, (_, row) => active.getLine(active.baseY + row)?.translateToString(true) ?? '');
+    return Array.from(
+      { length: this.screen.rows },
+      (_, row) => active.getLine(active.baseY + row)?.translateToString(true) ?? '',
+    );
   }
 
   get text() {

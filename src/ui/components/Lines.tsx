@@ -5,6 +5,5 @@ import { memo, type ReactNode } from 'react';
 export const Line = memo(({ text }: { text: string }): ReactNode => <Text wrap="truncate">{text || ' '}</Text>);
 
 export function Lines({ lines }: { lines: readonly string[] }): ReactNode {
-  // biome-ignore lint/suspicious/noArrayIndexKey: a line is its place on the screen.
   return lines.map((text, place) => <Line key={place} text={text} />);
 }

@@ -96,7 +96,6 @@ export function Table({
     <Box flexDirection="column" height={height} flexShrink={0} overflow="hidden">
       <Lines lines={[` ${chalk.dim(indent)}${accent(groups.slice(indent.length))}`, ` ${accent(titles)}`]} />
       {visible.map((row, place) => (
-        // biome-ignore lint/suspicious/noArrayIndexKey: by place, a scroll changes texts and moves no nodes.
         <Row
           key={place}
           model={model}

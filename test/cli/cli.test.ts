@@ -1,0 +1,225 @@
+import { once } from 'node:events';
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+import Ajv from 'ajv';
+import { describe, expect, test } from 'vitest';
+import { configurationXml } from '../lab/files.js';
+import { mockRm } from '../support/mock-rm.js';
+import { fixture, folderWith, queueOf, readJson, start, yarnTop, yarnTopJson } from '../support/program.js';
+
+const CAPTURE = fixture('captures/3.4.2-capacity');
+const LOG = fixture('oracle/buckets-boundaries.events.jsonl');
+const paths = ({ queues }) => queues.map((queue) => queue.path);
+
+test('every kind of source gives JSON that the published schema accepts', async () => {
+  const validate = new Ajv({ allowUnionTypes: true }).compile(readJson('dist/snapshot.schema.json'));
+  const simulate = (name) => {
+    const folder = fixture(`steady-state/${name}`);
+    return [
+      'simulate',
+      '--config',
+      folder,
+      '--trace',
+      `${folder}/trace.json`,
+      '--nodes',
+      `${folder}/nodes.json`,
+      '--at',
+      '300',
+    ];
+  };
+  const sources = [
+    ['--demo'],
+    [LOG],
+    [(await mockRm()).url],
+    [`${CAPTURE}/apps.json`],
+    [fixture('recordings/format-1.ytr')],
+    simulate('fair-weights-limits'),
+    simulate('fifo-first-come'),
+    ...readdirSync(fixture('captures')).map((name) => [fixture(`captures/${name}`)]),
+  ];
+  for (const source of sources) {
+    validate(await yarnTopJson([...source, '--raw']));
+    expect(validate.errors, source.join(' ')).toBeNull();
+  }
+});
+
+describe('with no source', () => {
+  test('plain JSON is the demo, and says so; all else exits 2', async () => {
+    const { stdout, stderr } = await yarnTop([]);
+    expect([JSON.parse(stdout).source.kind, stderr]).toEqual(['demo', expect.stringContaining('this is the demo')]);
+    for (const args of [['why'], ['doctor'], ['--format', 'csv'], ['--watch'], ['record', '--out', 'x']])
+      expect((await yarnTop(args)).code, args.join(' ')).toBe(2);
+  });
+
+  test('yarn-site.xml names the RM, and its failure is an error, never the demo', async () => {
+    const rm = await mockRm();
+    const env = {
+      HADOOP_HOME: folderWith({
+        'etc/hadoop/yarn-site.xml': configurationXml({ 'yarn.resourcemanager.webapp.address': `127.0.0.1:${rm.port}` }),
+      }),
+    };
+    expect((await yarnTopJson([], { env })).source).toEqual({ kind: 'rm', name: rm.url });
+    rm.close();
+    expect(await yarnTop([], { env })).toEqual({
+      code: 1,
+      stdout: '',
+      stderr: `yarn-top: ${rm.url}: connection refused; check the host and port, and that the RM is running\n`,
+    });
+  });
+});
+
+describe('options', () => {
+  test('the demo is repeatable', async () => {
+    const [first, again, other] = await Promise.all(
+      ['4', '4', '5'].map((seed) => yarnTop(['--demo', '--seed', seed, '--at', '100'])),
+    );
+    expect([first.stdout === again.stdout, first.stdout === other.stdout]).toEqual([true, false]);
+  });
+
+  test("--queues keeps subtrees and ancestors, counts nothing twice, and takes yarn top's spelling", async () => {
+    const snapshot = await yarnTopJson([
+      CAPTURE,
+      '-queues',
+      'root.prod,etl',
+      '-users',
+      'erin',
+      '-types',
+      'mapreduce',
+      '-delay',
+      '5',
+    ]);
+    expect(paths(snapshot)).toEqual(['root', 'root.prod', 'root.prod.etl', 'root.prod.reports']);
+    expect([snapshot.queues[0].allocated.memoryMB, snapshot.apps.length]).toEqual([185_344, 4]);
+  });
+
+  test('filters apply after explanation', async () => {
+    const { apps } = await yarnTopJson([fixture('waiting/capacity-full/capture'), '--queues', 'etl']);
+    expect(apps.map(({ waiting }) => [waiting.cause, waiting.heldBy[0].name])).toEqual([
+      ['guarantee-lent', 'root.adhoc'],
+    ]);
+  });
+
+  test('--partition narrows every figure', async () => {
+    const snapshot = await yarnTopJson([CAPTURE, '--partition', 'gpu']);
+    expect(snapshot).toMatchObject({
+      partition: 'gpu',
+      cluster: { total: { memoryMB: 65_536 }, allocated: { memoryMB: 58_368 } },
+      apps: [{ name: 'train' }],
+      nodes: [{ id: 'worker-9:8041' }],
+    });
+    expect(queueOf(snapshot, 'root.prod').allocated.memoryMB).toBe(0);
+  });
+
+  test('--only leaves the rest null, and no problem', async () => {
+    expect(await yarnTopJson([CAPTURE, '--only', 'nodes'])).toMatchObject({
+      queues: null,
+      apps: null,
+      problems: [],
+      nodes: { length: 9 },
+    });
+  });
+
+  test('--buckets sets the buckets of a log from standard input', async () => {
+    const { queues, apps } = await yarnTopJson(['-', '--buckets', '5,10'], { input: readFileSync(LOG) });
+    expect([queues[0].runtimeBuckets.map((bucket) => bucket.fromMinutes), apps]).toEqual([[0, 5, 10], null]);
+  });
+
+  test('a snapshot that was saved opens again', async () => {
+    const { stdout } = await yarnTop([CAPTURE]);
+    expect((await yarnTopJson([join(folderWith({ saved: stdout }), 'saved')])).queues).toEqual(
+      JSON.parse(stdout).queues,
+    );
+  });
+});
+
+test('why lists each waiting app with its cause and setting, and explains one by id', async () => {
+  const capture = fixture('waiting/capacity-ceilings/capture');
+  const { stdout } = await yarnTop(['why', capture]);
+  for (const { id, name, cause, setting } of readJson(fixture('waiting/capacity-ceilings/expected.json')).apps) {
+    expect(stdout.includes(`\n  ${id}  ${name} `), name).toBe(cause !== null);
+    expect(stdout).toContain(setting ?? '');
+  }
+  expect((await yarnTop(['why', CAPTURE, '--app', 'application_1798202162215_0001'])).stdout).toContain(
+    'It ended as FINISHED',
+  );
+});
+
+test.each([
+  [['--nope'], 2, 'Unknown argument: nope'],
+  [['--demo', '--delay', 'fast'], 2, '--delay must be a number'],
+  [['--demo', '--buckets', '5,1'], 2, 'ascending'],
+  [['--demo', '--only', 'users'], 2, '--only takes'],
+  [['--demo', '--queues', 'nowhere'], 2, 'there is no queue "nowhere"'],
+  [['--demo', '--partition', 'gpu'], 2, 'there is no partition "gpu"'],
+  [['ftp://rm'], 2, "not an RM's address"],
+  [[CAPTURE, '--at', '5'], 2, '--at is only for'],
+  [['simulate', '--config', '.'], 2, 'simulate needs'],
+  [['./missing.jsonl'], 1, './missing.jsonl: no such file'],
+  [['--config', 'src'], 1, 'there is no yarn-site.xml'],
+  [['src'], 1, 'holds none of'],
+  [['README.md'], 1, 'README.md, line 1: not valid JSON'],
+  [['why', LOG], 1, 'without the apps'],
+])('%j gets one line and exit code %i', async (args, code, cause) => {
+  const result = await yarnTop(args);
+  expect(result).toEqual({ code, stdout: '', stderr: expect.stringMatching(/^yarn-top: [^\n]+\n$/) });
+  expect(result.stderr).toContain(cause);
+});
+
+describe('in a pipe', () => {
+  const bigLog = () =>
+    join(
+      folderWith({
+        log: Array.from({ length: 5000 }, (_, index) => `{"op":"submitApp","queue":"root.q${index}","user":"u"}`).join(
+          '\n',
+        ),
+      }),
+      'log',
+    );
+
+  test('a large snapshot reaches a slow reader whole', async () => {
+    const child = start([bigLog()]);
+    await once(child.stdout, 'readable');
+    await sleep(300);
+    expect(JSON.parse(await text(child.stdout)).queues).toHaveLength(5001);
+  });
+
+  test('a reader that leaves ends it quietly', async () => {
+    const child = start([bigLog()]);
+    child.stdout.once('data', () => child.stdout.destroy());
+    expect(await Promise.all([text(child.stderr), once(child, 'close')])).toEqual(['', [0, null]]);
+  });
+
+  test('--watch waits for a slow reader, and skips no frame of a simulation', async () => {
+    const child = start(['--demo', '--watch', '-n', '40', '--delay', '0.002']);
+    await once(child.stdout, 'readable');
+    await sleep(300);
+    const times = (await text(child.stdout))
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line).source.simulatedSeconds);
+    expect(times).toEqual(Array.from({ length: 40 }, (_, index) => index / 100));
+  });
+
+  test('--json never loads Ink', async () => {
+    const hooks = 'export function load(url, context, next) { process._rawDebug(url); return next(url, context); }';
+    const folder = folderWith({
+      'hooks.mjs': hooks,
+      'register.mjs': "import { register } from 'node:module'; register('./hooks.mjs', import.meta.url);",
+    });
+    const { stderr } = await yarnTop(['--demo', '--json'], {
+      env: { NODE_OPTIONS: `--import=${folder}/register.mjs` },
+    });
+    const loaded = stderr
+      .split('\n')
+      .filter((url) => url.includes('/dist/'))
+      .map((url) => readFileSync(new URL(url), 'utf8'));
+    expect([loaded.length > 0, loaded.some((code) => code.includes('ink-box'))]).toEqual([true, false]);
+  });
+});
+
+test('completion offers commands and options', async () => {
+  expect((await yarnTop(['completion'])).stdout).toContain('--get-yargs-completions');
+  expect((await yarnTop(['--get-yargs-completions', 'yarn-top', 'simulate', '--'])).stdout).toContain('--against');
+});

@@ -1,0 +1,216 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { Decoded, decodeStream } from '../../src/rm/decode/json-stream.js';
+import { schedulerDecoder } from '../../src/rm/decode/scheduler.js';
+import { answersOf, fixture, folderWith, queueOf, savedSnapshot, snapshotOfAnswers } from '../support/program.js';
+
+const CAPACITY = 'captures/3.4.2-capacity';
+
+describe.each(readdirSync(fixture('captures')))('%s', (capture) => {
+  test('JMX, REST, the apps and the nodes tell the same story', async () => {
+    const answers = answersOf(`captures/${capture}`);
+    const [whole, rest, jmx] = await Promise.all([
+      snapshotOfAnswers(answers),
+      snapshotOfAnswers({ ...answers, jmx: undefined }),
+      snapshotOfAnswers({ jmx: answers.jmx }),
+    ]);
+    const figures = ({ queues }) =>
+      queues.map(({ path, allocated, pending, reserved, apps }) => [
+        path,
+        allocated.memoryMB,
+        pending.memoryMB,
+        reserved.memoryMB,
+        apps.running,
+        apps.pending,
+      ]);
+    expect(whole.problems).toEqual([]);
+    expect(figures(rest)).toEqual(figures(whole));
+    expect(figures(jmx)).toEqual(figures(whole));
+    const sum = (rows, figureOf) => rows.reduce((total, row) => total + figureOf(row), 0);
+    expect(sum(whole.nodes, (node) => node.allocated.memoryMB)).toBe(whole.cluster.allocated.memoryMB);
+    expect(sum(whole.queues[0].users, (user) => user.allocated.memoryMB)).toBe(whole.cluster.allocated.memoryMB);
+    expect([sum(whole.nodes, (node) => node.total.memoryMB), jmx.cluster.total.memoryMB]).toEqual([
+      whole.cluster.total.memoryMB,
+      whole.cluster.total.memoryMB,
+    ]);
+    expect(whole.apps.filter((app) => !queueOf(whole, app.queue)?.leaf)).toEqual([]);
+  });
+});
+
+test('totals cover every partition, and only raw metrics keep the default one', async () => {
+  const snapshot = await savedSnapshot(fixture(CAPACITY), { raw: true });
+  expect(queueOf(snapshot, 'root.dev.ml')).toMatchObject({
+    allocated: { memoryMB: 58_368, vcores: 15, containers: 8 },
+    guaranteed: { memoryMB: 19_660 + 65_536 },
+    partitions: { _default: { allocated: { memoryMB: 0 } }, gpu: { pending: { memoryMB: 24_576 } } },
+    metrics: { AllocatedMB: 0 },
+  });
+  expect(queueOf(snapshot, 'root.prod.etl')).toMatchObject({
+    allocated: { memoryMB: 50_176 },
+    reserved: { memoryMB: 4096 },
+  });
+});
+
+test('what Fair does not measure is null, and GPUs are carried', async () => {
+  expect(queueOf(await savedSnapshot(fixture('captures/3.4.2-fair')), 'root.dev.ml')).toMatchObject({
+    pending: { memoryMB: 32_768 },
+    guaranteed: { memoryMB: 10_240, vcores: null },
+    preempted: { containers: 0, memoryMB: null },
+    fair: { maxApps: 'unlimited', fractionMemMaxShare: 10_240 / 131_072 },
+  });
+  const gpus = queueOf(await savedSnapshot(fixture('captures/3.4.2-capacity-gpu')), 'root.ml');
+  expect([gpus.allocated.custom, gpus.pending.custom]).toEqual([{ 'yarn.io/gpu': 8 }, { 'yarn.io/gpu': 4 }]);
+});
+
+describe('odd answers', () => {
+  const leaf = (more) => ({
+    scheduler: {
+      schedulerInfo: {
+        type: ['capacityScheduler'],
+        queueName: 'root',
+        queues: { queue: { queueName: 'a', numActiveApplications: '0', ...more } },
+      },
+    },
+  });
+  const node = (id, usedMemoryMB, availMemoryMB, more) => ({
+    id,
+    state: 'RUNNING',
+    usedMemoryMB,
+    availMemoryMB,
+    usedVirtualCores: 1,
+    availableVirtualCores: 7,
+    ...more,
+  });
+
+  test('fields may be quoted, NaN, new, missing, or an object for a list of one', async () => {
+    const { queues } = await snapshotOfAnswers({
+      scheduler: leaf({ resourcesUsed: { memory: '2048', vCores: 'NaN' }, novel: [{}] }),
+    });
+    expect(queues[1]).toMatchObject({
+      path: 'root.a',
+      leaf: true,
+      allocated: { memoryMB: 2048, vcores: null },
+      pending: { memoryMB: null },
+      preempted: { containers: null },
+    });
+  });
+
+  test('a bare NaN or Infinity in JMX costs only that figure', async () => {
+    const text = readFileSync(fixture(`${CAPACITY}/jmx.json`), 'utf8')
+      .replace(/("AggregateContainersPreempted" : )\d+/g, '$1NaN')
+      .replace(/("UsedCapacity" : )[\d.]+/g, '$1-Infinity');
+    const { queues } = await savedSnapshot(folderWith({ 'jmx.json': text }));
+    expect(queues[0]).toMatchObject({
+      allocated: { memoryMB: 185_344 },
+      preempted: { containers: null, memoryMB: 69_632 },
+    });
+  });
+
+  test('a weight-mode queue of capacity 0 has a guarantee', async () => {
+    const { queues } = await snapshotOfAnswers({
+      scheduler: leaf({ capacity: 0, absoluteCapacity: 25, weight: 1 }),
+      nodes: { nodes: { node: node('n', 0, 8192) } },
+    });
+    expect(queues[1].guaranteed).toEqual({ memoryMB: 2048, vcores: 2 });
+  });
+
+  test('a full labelled node beside an idle plain one; a draining node has no room; overcommitted is no problem', async () => {
+    const nodes = [
+      node('big', 65_536, 0, { nodeLabels: ['gpu'], availableVirtualCores: -60 }),
+      node('plain', 0, 8192),
+      node('going', 0, 32_768, { state: 'DECOMMISSIONING' }),
+      node('gone', 0, 0, { state: 'SHUTDOWN' }),
+    ];
+    const { cluster, problems } = await snapshotOfAnswers({
+      nodes: { nodes: { node: nodes } },
+      metrics: { clusterMetrics: { totalMB: 8192 } },
+    });
+    expect(cluster).toMatchObject({
+      total: { memoryMB: 72 * 1024 },
+      partitions: { _default: { total: { memoryMB: 8192 } }, gpu: { total: { memoryMB: 65_536 } } },
+      largestGap: { memoryMB: 8192 },
+      nodes: { active: 2, decommissioning: 1, shutdown: 1 },
+    });
+    expect(problems.filter(({ part }) => part === 'nodes')).toEqual([]);
+  });
+
+  test('a negative figure is kept and named', async () => {
+    const { queues, problems } = await snapshotOfAnswers({
+      scheduler: leaf({ resourcesUsed: { memory: -2048, vCores: 0 } }),
+    });
+    expect(queues[1].allocated.memoryMB).toBe(-2048);
+    expect(problems).toContainEqual({ part: 'queues', message: 'root.a has a negative allocated.memoryMB: -2048' });
+  });
+
+  test("a deleted queue's bean is ignored, and a standby's beans are never shown", async () => {
+    const answers = answersOf(CAPACITY);
+    answers.jmx.beans.push({ name: 'QueueMetrics,q0=root,q1=gone', 'tag.Queue': 'root.gone' });
+    expect(queueOf(await snapshotOfAnswers(answers), 'root.gone')).toBeUndefined();
+    await expect(
+      snapshotOfAnswers({ jmx: answers.jmx, info: { clusterInfo: { haState: 'STANDBY' } } }),
+    ).rejects.toThrow('standby');
+  });
+
+  test('a BOM, CRLF and padding change nothing', async () => {
+    const answer = answersOf(CAPACITY).scheduler;
+    const saved = await savedSnapshot(
+      folderWith({ 'scheduler.json': `\uFEFF\r\n${JSON.stringify(answer, null, 4).replaceAll('\n', '\r\n')}\r\n\r\n` }),
+    );
+    expect(saved.queues).toEqual((await snapshotOfAnswers({ scheduler: answer })).queues);
+  });
+});
+
+describe('the JSON stream', () => {
+  const chunksOf = (text, size) => {
+    const bytes = Buffer.from(text);
+    return Array.from({ length: Math.ceil(bytes.length / size) }, (_, index) =>
+      bytes.subarray(index * size, (index + 1) * size),
+    );
+  };
+
+  test('gives what JSON.parse gives, however the bytes are cut', async () => {
+    const { tree } = fc.letrec((tie) => ({
+      tree: fc.record({
+        text: fc.string({ unit: 'binary' }),
+        tricky: fc.constantFrom('"queue":[{', '\\', '}]'),
+        other: fc.jsonValue({ maxDepth: 2 }),
+        queue: fc.oneof({ depthSize: 'small', maxDepth: 3 }, fc.constant([]), fc.array(tie('tree'), { maxLength: 3 })),
+      }),
+    }));
+    await fc.assert(
+      fc.asyncProperty(tree, fc.integer({ min: 1, max: 300 }), fc.nat(4), async (value, size, indent) => {
+        const text = JSON.stringify(value, null, indent);
+        const result = await decodeStream(chunksOf(text, size), {
+          lists: ['queue'],
+          item: (item) => item,
+          finish: (answer) => answer,
+        });
+        expect(JSON.stringify(result, (_, each) => (each instanceof Decoded ? each.item : each), indent)).toBe(text);
+      }),
+    );
+  });
+
+  test.each([
+    ['', 'the answer is empty'],
+    ['This is standby RM. The redirect url is: /', 'a standby RM answered'],
+    ['<!DOCTYPE html><html><title>Bad Gateway</title>', 'an HTML page ("Bad Gateway")'],
+    ['<?xml version="1.0"?><scheduler/>', 'this is XML; ask the RM for JSON'],
+    ['{"scheduler":{"schedulerInfo":{"queueName":"ro', 'breaks off halfway'],
+    ['{"scheduler":{,}}', 'not valid JSON'],
+    ['{"apps":{}}', 'has no "scheduler"'],
+    ['{"scheduler":{"schedulerInfo":{"subCluster":[]}}}', "name a sub-cluster's RM"],
+    [`${'{"queue":['.repeat(500)}`, 'deeper than the limit'],
+    [Buffer.from('\uFEFF{"scheduler":{}}', 'utf16le'), 'not UTF-8'],
+  ])('says what came instead of an answer: %#', async (text, cause) => {
+    await expect(decodeStream(chunksOf(text, 7), schedulerDecoder)).rejects.toThrow(cause);
+  });
+
+  test('refuses an answer past the limit on size', async () => {
+    const endless = function* () {
+      yield Buffer.from('{"text":"');
+      for (;;) yield Buffer.alloc(2 ** 20, 'x');
+    };
+    await expect(decodeStream(endless(), schedulerDecoder)).rejects.toThrow('larger than the limit');
+  });
+});

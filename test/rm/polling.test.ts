@@ -1,0 +1,255 @@
+import { describe, expect, test } from 'vitest';
+import { withRates } from '../../src/model/rates.js';
+import { Cadence } from '../../src/rm/cadence.js';
+import { decodeStream } from '../../src/rm/decode/json-stream.js';
+import { Disagreements } from '../../src/rm/disagreement.js';
+import { ENDPOINTS } from '../../src/rm/endpoints.js';
+import { collect, connect, hang, mockRm, reply, standby } from '../support/mock-rm.js';
+import { answersOf, eventually, queueOf } from '../support/program.js';
+
+const ALLOCATED_MB = 185_344;
+
+describe('a live RM', () => {
+  test('is asked one thing at a time, on one connection, JMX first', async () => {
+    const rm = await mockRm();
+    const snapshots = collect(connect(rm.url));
+    await eventually(() => expect(snapshots.length).toBeGreaterThan(2));
+    expect(snapshots[0]).toMatchObject({ problems: [], cluster: { allocated: { memoryMB: ALLOCATED_MB } } });
+    expect(rm.requests.slice(0, 7).map(({ name }) => name)).toEqual([
+      'info',
+      'jmx',
+      'jmx',
+      'metrics',
+      'scheduler',
+      'apps',
+      'nodes',
+    ]);
+    expect([rm.mostOpen, rm.sockets.size]).toEqual([1, 1]);
+    expect(rm.requests[5].url.search).toBe(
+      '?states=NEW,NEW_SAVING,SUBMITTED,ACCEPTED,RUNNING&deSelects=resourceInfo,timeouts&user.name=alice',
+    );
+  });
+
+  test('without labels is not asked for partition beans, nor for parts that are not wanted', async () => {
+    const rm = await mockRm({}, { capture: 'captures/3.4.2-fifo' });
+    const snapshot = await connect(rm.url, { parts: ['queues'] }).read();
+    expect(rm.requests[2].url.searchParams.get('qry')).toBe('Hadoop:service=ResourceManager,name=QueueMetrics,*');
+    expect(rm.requests.map(({ name }) => name)).not.toContain('apps');
+    expect(snapshot).toMatchObject({ apps: null, nodes: null, problems: [] });
+  });
+
+  test.each([
+    [
+      'jmx',
+      reply(403, { message: 'User alice is unauthorized' }),
+      '403: User alice is unauthorized',
+      (snapshot) => snapshot.queues[0].preempted.containers,
+    ],
+    [
+      'nodes',
+      reply(500, { RemoteException: { exception: 'NullPointerException' } }),
+      '500: NullPointerException',
+      (snapshot) => snapshot.nodes,
+    ],
+    ['apps', reply(200, '<html><title>Sign in</title>'), 'an HTML page ("Sign in")', (snapshot) => snapshot.apps],
+    [
+      'scheduler',
+      (_, response) => response.write('{"scheduler":{', () => response.destroy()),
+      'breaks off halfway',
+      (snapshot) => snapshot.queues[0].limits,
+    ],
+    ['info', reply(404, 'Not Found'), '404: Not Found', (snapshot) => snapshot.cluster.version],
+  ])('whose %s fails still gives the rest', async (part, route, message, unknown) => {
+    const snapshot = await connect((await mockRm({ [part]: route })).url).read();
+    expect(snapshot.problems).toEqual([{ part, message: expect.stringContaining(message) }]);
+    expect([snapshot.queues[0].allocated.memoryMB, unknown(snapshot)]).toEqual([ALLOCATED_MB, null]);
+  });
+
+  test('that drips an answer is cut off at the deadline', async () => {
+    const drip = (_, response) => {
+      response.write('{"nodes":');
+      const timer = setInterval(() => response.write(' '), 20);
+      response.on('close', () => clearInterval(timer));
+    };
+    const snapshot = await connect((await mockRm({ nodes: drip })).url, { timeoutSeconds: 2 }).read();
+    expect(snapshot.problems).toEqual([{ part: 'nodes', message: expect.stringContaining('timed out after 2 s') }]);
+  });
+
+  test('whose JMX hangs gives its first frame from the scheduler', async () => {
+    const snapshots = collect(connect((await mockRm({ jmx: hang })).url, { progressive: true, timeoutSeconds: 100 }));
+    await eventually(() => expect(snapshots[0].queues[0].allocated.memoryMB).toBe(ALLOCATED_MB));
+  });
+
+  test('that refuses deSelects is asked without', async () => {
+    const rm = await mockRm({
+      apps: (request, response, next) =>
+        request.url.includes('deSelects') ? reply(400, 'Invalid deSelects')(request, response) : next(),
+    });
+    expect((await connect(rm.url).read()).apps).toHaveLength(7);
+  });
+
+  test('is tried again after a first timeout, and its figures stay, marked, while it is away', async () => {
+    const rm = await mockRm({ '*': hang });
+    const snapshots = collect(connect(rm.url, { timeoutSeconds: 1.5 }));
+    await eventually(() =>
+      expect(snapshots[0]).toMatchObject({ queues: null, source: { stale: expect.stringContaining('timed out') } }),
+    );
+    rm.routes = {};
+    await eventually(() => expect(snapshots.at(-1).problems).toEqual([]));
+    rm.routes = { '*': reply(502, '<html><h1>Bad Gateway</h1>') };
+    const stale = await eventually(() => {
+      expect(snapshots.at(-1).source.stale).toContain('Bad Gateway');
+      return snapshots.at(-1);
+    });
+    expect(stale.queues[0].allocated.memoryMB).toBe(ALLOCATED_MB);
+    expect(stale.asOf.gauges < stale.time).toBe(true);
+    rm.routes = {};
+    await eventually(() => expect(snapshots.at(-1).source.stale).toBeUndefined());
+  });
+
+  test('that is a Federation Router asks for a sub-cluster', async () => {
+    const unimplemented = reply(500, { RemoteException: { exception: 'NotImplementedException' } });
+    const router = await mockRm({ info: unimplemented, scheduler: unimplemented, jmx: reply(200, { beans: [] }) });
+    await expect(connect(router.url).read()).rejects.toThrow("name a sub-cluster's RM");
+    expect((await connect(router.url, { parts: ['apps'] }).read()).apps).toHaveLength(7);
+  });
+});
+
+describe('HA', () => {
+  test('a hanging RM and a standby delay nothing, and the standby is never asked for JMX', async () => {
+    const active = await mockRm();
+    const [dead, passive] = [await mockRm({ '*': hang }), await mockRm({ '*': standby(active.url) })];
+    const snapshot = await connect([dead.url, passive.url, active.url].join(), { timeoutSeconds: 1000 }).read();
+    expect([snapshot.source.name, snapshot.queues[0].allocated.memoryMB]).toEqual([active.url, ALLOCATED_MB]);
+    expect(passive.requests.map(({ name }) => name)).not.toContain('jmx');
+  });
+
+  test.each([
+    ['a redirect', (url) => standby(url)],
+    [
+      'a Refresh header, as before 2.7.1',
+      (url) => reply(200, 'This is standby RM', { refresh: `3; url=${url}/ws/v1/cluster/info` }),
+    ],
+  ])('a lone standby is followed by %s, without credentials', async (_, answer) => {
+    const active = await mockRm();
+    const passive = await mockRm({ '*': answer(active.url) });
+    expect((await connect(passive.url, { env: { YARN_TOP_TOKEN: 'sesame' } }).read()).source.name).toBe(active.url);
+    expect([
+      passive.requests[0].headers.authorization,
+      active.requests.filter(({ headers }) => headers.authorization),
+    ]).toEqual(['Bearer sesame', []]);
+  });
+
+  test.each([
+    [standby(undefined), 'knows of no active RM'],
+    [reply(200, 'There is no active RM right now.'), 'a standby RM answered'],
+    [(request, response) => reply(307, '', { location: request.url })(request, response), 'more than 5 redirects'],
+    [reply(302, '', { location: '/knoxsso/login.html' }), 'looks like a login page'],
+  ])('with no active RM it says why: %#', async (answer, cause) => {
+    await expect(connect((await mockRm({ '*': answer })).url).read()).rejects.toThrow(cause);
+  });
+
+  test('a failover is followed, and no frame has zeros', async () => {
+    const first = await mockRm();
+    const second = await mockRm({ '*': standby(first.url) });
+    const snapshots = collect(connect(`${first.url},${second.url}`));
+    await eventually(() => expect(snapshots.at(-1).source.name).toBe(first.url));
+    // It steps down between /info and /jmx, the one moment at which its beans could be believed.
+    first.routes = {
+      jmx: (request, response) => {
+        [first.routes, second.routes] = [{ '*': standby(second.url) }, {}];
+        standby(second.url)(request, response);
+      },
+    };
+    await eventually(() => expect(snapshots.at(-1)).toMatchObject({ source: { name: second.url }, problems: [] }));
+    expect([...new Set(snapshots.map(({ queues }) => queues[0].allocated.memoryMB))]).toEqual([ALLOCATED_MB]);
+  });
+});
+
+test('rates cover the last minute, and start again when the counters do', async () => {
+  const base = await connect((await mockRm()).url).read();
+  const frame = ([seconds, containers, id]) => ({
+    ...base,
+    cluster: { ...base.cluster, id },
+    asOf: { gauges: new Date(seconds * 1000).toISOString() },
+    queues: [{ path: 'root', preempted: { containers } }],
+  });
+  const frames = [
+    [0, 10, 'a'],
+    [10, 12, 'a'],
+    [30, 20, 'a'],
+    [90, 20, 'a'],
+    [120, 3, 'a'],
+    [150, 9, 'a'],
+    [180, 50, 'b'],
+  ].map(frame);
+  const rates = collect(withRates({ subscribe: (listener) => frames.forEach(listener) })).map(
+    ({ queues }) => queues[0].preemptedPerMinute ?? null,
+  );
+  expect(rates).toEqual([null, null, 20, 0, null, 12, null]);
+});
+
+test('cadences keep all requests within a tenth of the time, and favour the open view', () => {
+  const costs = { jmx: 420, metrics: 5, scheduler: 5300, apps: 700, nodes: 150 };
+  const cadence = new Cadence();
+  for (const endpoint of [...ENDPOINTS, ...ENDPOINTS, ...ENDPOINTS])
+    cadence.note(endpoint, 0, costs[endpoint.name], false, 2000);
+  const intervals = () =>
+    Object.fromEntries(ENDPOINTS.map((endpoint) => [endpoint.name, cadence.dueAt(endpoint, 2000)]));
+  const before = intervals();
+  expect(Object.entries(before).reduce((sum, [name, interval]) => sum + costs[name] / interval, 0)).toBeLessThan(0.1);
+  cadence.focus = 'apps';
+  expect(intervals().apps).toBeLessThan(before.apps);
+});
+
+test('JMX and REST are said to disagree only when it outlasts the cache', async () => {
+  const answers = answersOf('captures/3.4.2-capacity');
+  answers.jmx.beans.find((bean) => bean.name.endsWith('name=QueueMetrics,q0=root,q1=default')).AllocatedMB = 4096;
+  const decode = (name) =>
+    decodeStream(
+      [Buffer.from(JSON.stringify(answers[name]))],
+      ENDPOINTS.find((endpoint) => endpoint.name === name).decoder(false),
+    );
+  const [{ gauges }, { scheduler }] = [await decode('jmx'), await decode('scheduler')];
+  const disagreements = new Disagreements();
+  const at = (seconds) => {
+    disagreements.compare(gauges, scheduler, seconds * 1000);
+    return disagreements.problems.map(({ message }) => message);
+  };
+  expect([at(0), at(12), at(25)]).toEqual([
+    [],
+    [],
+    [expect.stringMatching(/disagree on root.default for 25s.*4G.*0G/)],
+  ]);
+});
+
+describe('actions', () => {
+  const id = 'application_1798202162215_0004';
+
+  test('exist only when allowed', async () => {
+    const source = connect((await mockRm()).url);
+    expect([source.actions, queueOf(await source.read(), 'root').path]).toEqual([undefined, 'root']);
+  });
+
+  test.each([
+    [reply(503, { RemoteException: { exception: 'UndeclaredThrowableException' } }), 'the scheduler refused (503)'],
+    [(_, response) => response.destroy(), 'It may have taken effect, and was not sent again'],
+  ])('are never sent twice: %#', async (answer, message) => {
+    const rm = await mockRm({ [`apps/${id}/queue`]: answer });
+    const source = connect(rm.url, { allowActions: true });
+    await source.read();
+    await expect(source.actions.move(id, 'root.default')).rejects.toThrow(message);
+    expect(rm.requests.filter(({ method }) => method === 'PUT')).toHaveLength(1);
+  });
+
+  test('report what the RM did, not what was asked', async () => {
+    const rm = await mockRm({
+      [`apps/${id}/priority`]: reply(200, { priority: 0 }),
+      [`apps/${id}/state`]: reply(200, { state: 'FINISHED' }),
+    });
+    const { actions } = connect(rm.url, { allowActions: true });
+    expect(await actions.setPriority(id, 5)).toContain('has priority 0, not 5');
+    expect(await actions.kill(id)).toContain('was not killed: it had already ended as FINISHED');
+    await expect(actions.kill('../../scheduler-conf')).rejects.toThrow('not an application id');
+  });
+});

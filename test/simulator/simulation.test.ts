@@ -1,0 +1,311 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { explain } from '../../src/explain/explain.js';
+import { composeScenario } from '../../src/simulator/compose.js';
+import { ConfigFolder } from '../../src/simulator/config/load.js';
+import { demoSimulation } from '../../src/simulator/demo.js';
+import { Simulation } from '../../src/simulator/simulation.js';
+import { snapshotOf } from '../../src/simulator/view/snapshot.js';
+import { workloadFrom } from '../../src/simulator/workload/from-snapshot.js';
+import { readWorkload } from '../../src/simulator/workload/load.js';
+import { configurationXml, readProperties } from '../lab/files.js';
+import { fixture, folderWith, queueOf, readJson, savedSnapshot, yarnTop, yarnTopJson } from '../support/program.js';
+import { capacity, DOMINANT, FIFO_SITE, fair, simulatorFiles } from '../support/scenarios.js';
+
+function load(folder, warn = () => undefined) {
+  const config = new ConfigFolder(folder, {});
+  const workload = readWorkload(
+    { trace: join(folder, 'trace.json'), nodes: join(folder, 'nodes.json') },
+    config.traceDefaults(),
+    undefined,
+    warn,
+  );
+  return new Simulation(composeScenario(config, workload, warn));
+}
+
+function snapshotAt(simulation, seconds, raw = false) {
+  simulation.runTo(seconds * 1000);
+  return explain(snapshotOf(simulation, { kind: 'simulation', name: 'test' }, raw));
+}
+
+const TWO_QUEUES = { 'root.queues': 'a,b', 'root.a.capacity': 50, 'root.b.capacity': 50 };
+const SMALL = { files: capacity(TWO_QUEUES), nodes: [2, 8192, 8], jobs: [{ queue: 'a', containers: 4, seconds: 60 }] };
+
+test.each(readdirSync(fixture('steady-state')))('settles as a real RM did: %s', (name) => {
+  const { atSeconds, queues } = readJson(fixture(`steady-state/${name}/expected.json`));
+  const snapshot = snapshotAt(load(fixture(`steady-state/${name}`)), atSeconds);
+  for (const [path, expected] of Object.entries(queues)) {
+    const { allocated, pending, apps } = queueOf(snapshot, path === 'default' ? 'root.default' : path);
+    expect(
+      {
+        allocatedMB: allocated.memoryMB,
+        pendingMB: pending.memoryMB,
+        appsRunning: apps.running,
+        appsPending: apps.pending,
+      },
+      path,
+    ).toEqual(expected);
+  }
+});
+
+describe('whatever the load', () => {
+  const PREEMPTING = {
+    'yarn.resourcemanager.scheduler.monitor.enable': true,
+    'yarn.resourcemanager.monitor.capacity.preemption.max_wait_before_kill': 2000,
+    'yarn.resourcemanager.monitor.capacity.preemption.natural_termination_factor': 1,
+  };
+  const tree = {
+    'root.queues': 'a,p',
+    'root.a.capacity': 30,
+    'root.a.user-limit-factor': 5,
+    'root.p.capacity': 70,
+    'root.p.maximum-capacity': 80,
+    'root.p.max-parallel-apps': 3,
+    'root.p.queues': 'b,c',
+    'root.p.b.capacity': '1w',
+    'root.p.b.ordering-policy': 'fair',
+    'root.p.b.minimum-user-limit-percent': 40,
+    'root.p.c.capacity': '2w',
+    'root.p.c.maximum-capacity': 70,
+  };
+  const fairTree = (policy) =>
+    fair(`<defaultQueueSchedulingPolicy>${policy}</defaultQueueSchedulingPolicy><defaultFairSharePreemptionTimeout>2</defaultFairSharePreemptionTimeout><queueMaxAMShareDefault>-1</queueMaxAMShareDefault>
+    <queue name="a"><minResources>8192 mb, 4 vcores</minResources><minSharePreemptionTimeout>1</minSharePreemptionTimeout></queue>
+    <queue name="b"><maxRunningApps>2</maxRunningApps><schedulingPolicy>fifo</schedulingPolicy></queue><queue name="c"><maxResources>70%</maxResources><maxRunningApps>2</maxRunningApps></queue>`);
+  const job = fc.record({
+    queue: fc.constantFrom('a', 'b', 'c'),
+    user: fc.constantFrom('ann', 'ben'),
+    containers: fc.integer({ min: 1, max: 25 }),
+    mb: fc.integer({ min: 1, max: 5000 }),
+    vcores: fc.integer({ min: 1, max: 3 }),
+    seconds: fc.integer({ min: 1, max: 60 }),
+  });
+
+  test.each([
+    ['Capacity', { files: capacity(tree), site: PREEMPTING }],
+    ['Capacity with the dominant calculator', { files: capacity({ ...tree, ...DOMINANT }), site: PREEMPTING }],
+    [
+      'Fair',
+      {
+        files: fairTree('fair'),
+        site: { 'yarn.scheduler.fair.preemption': true, 'yarn.scheduler.fair.waitTimeBeforeKill': 1000 },
+      },
+    ],
+    [
+      'Fair with DRF',
+      {
+        files: fairTree('drf'),
+        site: { 'yarn.scheduler.fair.preemption': true, 'yarn.scheduler.fair.assignmultiple': true },
+      },
+    ],
+    ['FIFO', { site: FIFO_SITE }],
+  ])('%s overfills no node, passes no maximum, and ends with every gauge at zero', (_, config) => {
+    fc.assert(
+      fc.property(fc.array(job, { minLength: 1, maxLength: 8 }), (jobs) => {
+        const simulation = load(folderWith(simulatorFiles({ ...config, nodes: [4, 8192, 8], jobs }, 7)));
+        for (let second = 5; !simulation.isOver && second < 50_000; second += 11) {
+          const { nodes, queues, cluster } = snapshotAt(simulation, second);
+          const names = cluster.compares === 'all' ? ['memoryMB', 'vcores'] : ['memoryMB'];
+          expect(nodes.filter((node) => names.some((name) => node.allocated[name] > node.total[name]))).toEqual([]);
+          expect(queues.filter((queue) => names.some((name) => queue.allocated[name] > queue.maximum[name]))).toEqual(
+            [],
+          );
+          expect(nodes.reduce((sum, node) => sum + node.allocated.memoryMB, 0)).toBe(queues[0].allocated.memoryMB);
+        }
+        const { metrics } = snapshotAt(simulation, 0, true).queues[0];
+        expect(metrics.AppsCompleted).toBe(jobs.length);
+        expect(
+          Object.entries(metrics).filter(
+            ([name, value]) =>
+              /^(Pending|Allocated|Reserved|Active|running_|Apps(Running|Pending))/.test(name) && value !== 0,
+          ),
+        ).toEqual([]);
+      }),
+      { numRuns: 25 },
+    );
+  });
+});
+
+test("a simulation is explained as an RM is, and has SLS's gauges", () => {
+  const jobs = [{ queue: 'x', containers: 40 }, { queue: 'x' }];
+  const snapshot = snapshotAt(
+    load(folderWith(simulatorFiles({ site: FIFO_SITE, nodes: [2, 8192, 8], jobs }))),
+    200,
+    true,
+  );
+  expect(snapshot.apps.map((app) => app.waiting.cause)).toEqual(['cluster-full', 'behind-in-queue']);
+  expect(snapshot.gauges).toMatchObject({
+    'variable.queue.default.currentcapacity': 1,
+    'variable.queue.default.maximumcapacity': 1,
+    'counter.queue.default.pending.memory': 26 * 1024,
+    'variable.running.container': 16,
+  });
+  expect(snapshot.cluster.metrics).toMatchObject({ totalMB: 16_384, appsPending: 1 });
+  expect(snapshot.apps[0].metrics).toMatchObject({ totalAllocatedContainers: 16, vcoreSeconds: 199 + 15 * 198 });
+});
+
+test.each(['capacity-full', 'capacity-ceilings', 'capacity-admission', 'capacity-partitions'])(
+  '--from %s, under its own configuration, comes to what the RM had',
+  async (name) => {
+    const real = await savedSnapshot(fixture(`waiting/${name}/capture`));
+    const folder = folderWith({
+      'capacity-scheduler.xml': configurationXml(
+        readProperties(fixture(`waiting/${name}/capacity-scheduler.properties`)),
+      ),
+    });
+    const notes = [];
+    const warn = (note) => notes.push(note);
+    const simulated = snapshotAt(
+      new Simulation(composeScenario(new ConfigFolder(folder, {}), workloadFrom(real, warn), warn)),
+      600,
+    );
+    const figures = ({ queues }) =>
+      queues.map(({ path, allocated, pending, apps }) => [path, allocated.memoryMB, pending.memoryMB, apps.running]);
+    expect(figures(simulated)).toEqual(figures(real));
+    expect(notes).toEqual([expect.stringContaining('assuming')]);
+  },
+);
+
+test('the demo shows demand, reservations, preemption and several buckets within its first ten seconds', () => {
+  for (const seed of [1, 2, 3]) {
+    const simulation = demoSimulation(seed);
+    const roots = [0, 10, 20, 30, 40, 50].map((seconds) => snapshotAt(simulation, seconds).queues[0]);
+    expect(roots.some((root) => root.pending.memoryMB > 0 && root.reserved.memoryMB > 0)).toBe(true);
+    expect(roots[5].preempted.containers).toBeGreaterThan(roots[0].preempted.containers);
+    expect(roots[0].runtimeBuckets.filter((bucket) => bucket.apps > 0)).toHaveLength(4);
+  }
+});
+
+describe('inputs', () => {
+  const withFiles = (files) => folderWith({ ...simulatorFiles(SMALL), ...files });
+  const withFair = (inner) => folderWith(simulatorFiles({ ...SMALL, files: fair(inner) }));
+  const task = '"job.start.ms":0,"job.tasks":[{"duration.ms":5}]';
+
+  test.each([
+    [
+      () => withFiles(capacity({ ...TWO_QUEUES, 'root.b.capacity': 40 })),
+      /capacity-scheduler.xml, line 4: .*sum to 90, not 100/,
+    ],
+    [() => withFiles(capacity({ ...TWO_QUEUES, 'root.b.capacity': '2w' })), /line 4: .*mix percentages/],
+    [() => withFiles(capacity({ ...TWO_QUEUES, 'root.a.capacity': 'half' })), /line 3: .*must be a percentage/],
+    [
+      () => withFiles({ 'trace.json': `\n{"job.queue.name":"a",${task}}\n{"job.queue.name":"z",${task}}` }),
+      /trace.json, line 3: .*unknown or ambiguous queue "z"/,
+    ],
+    [() => withFiles({ 'trace.json': '{\n"job.id": 1,\n}' }), /trace.json, line 3: broken JSON: .*stray comma/],
+    [() => withFiles({ 'trace.json': '{\n"job.id": 1 // one\n}' }), /line 2: broken JSON: JSON allows no comments/],
+    [
+      () => withFiles({ 'trace.json': '{"job.queue.name":"a","job.start.ms":0,"job.tasks":[{}]}' }),
+      /line 1: a task needs a duration/,
+    ],
+    [() => withFiles({ 'trace.json': `{"job.queue.name":"a","job.count":1e9,${task}}` }), /more than the limit/],
+    [
+      () => withFair('\n<queue name="a"><maxResources>lots</maxResources></queue>'),
+      /fair-scheduler.xml, line 2: <maxResources> must read like/,
+    ],
+    [
+      () => withFair('<queue name="a"><schedulingPolicy>drf</schedulingPolicy></queue>'),
+      /parent root must have drf too/,
+    ],
+  ])('a mistake gets its file, line and cause: %#', (folder, message) => {
+    expect(() => load(folder())).toThrow(message);
+  });
+
+  test('a setting that is not modelled is named, and an ACL is not', () => {
+    const warnings = [];
+    load(
+      withFiles(capacity({ ...TWO_QUEUES, 'root.a.priority': 2, 'root.a.acl_submit_applications': '*' })),
+      (warning) => warnings.push(warning),
+    );
+    load(withFair('<queue name="a"><aclSubmitApps>*</aclSubmitApps></queue><queuePlacementPolicy/>'), (warning) =>
+      warnings.push(warning),
+    );
+    expect(warnings).toEqual([
+      expect.stringMatching(/line 5: yarn.scheduler.capacity.root.a.priority is not modelled/),
+      expect.stringContaining('<queuePlacementPolicy> is not modelled'),
+    ]);
+  });
+
+  test.each(['4096 mb, 2 vcores', '2 VCORES 4096MB', 'memory-mb=4096, vcores=2', '25% memory, 12.5% cpu'])(
+    'Fair reads the maximum "%s"',
+    (text) => {
+      expect(
+        queueOf(snapshotAt(load(withFair(`<queue name="a"><maxResources>${text}</maxResources></queue>`)), 0), 'root.a')
+          .maximum,
+      ).toEqual({ memoryMB: 4096, vcores: 2 });
+    },
+  );
+
+  test('reduces wait for the maps, in SLS and Rumen traces alike', () => {
+    const sls = {
+      'job.queue.name': 'a',
+      'job.start.ms': '0',
+      'job.tasks': [
+        { 'container.type': 'reduce', 'duration.ms': 20_000 },
+        { 'container.start.ms': 5000, 'container.end.ms': 15_000 },
+      ],
+    };
+    const attempts = (length) => [{ attempts: [{ startTime: 1e12, finishTime: 1e12 + length }] }];
+    const rumen = {
+      jobID: 'j',
+      queue: 'a',
+      submitTime: 1e12,
+      mapTasks: attempts(10_000),
+      reduceTasks: attempts(20_000),
+    };
+    for (const trace of [sls, rumen]) {
+      const simulation = load(withFiles({ 'trace.json': trace }));
+      simulation.runOn(1000);
+      expect(simulation.now).toBe(1000 + 1000 + 10_000 + 1000 + 20_000);
+    }
+  });
+});
+
+describe('yarn-top simulate', () => {
+  const args = (folder) => [
+    'simulate',
+    '--config',
+    folder,
+    '--trace',
+    join(folder, 'trace.json'),
+    '--nodes',
+    join(folder, 'nodes.json'),
+  ];
+
+  test('sets two configurations side by side', async () => {
+    const tight = folderWith(
+      simulatorFiles({ ...SMALL, files: capacity({ ...TWO_QUEUES, 'root.a.capacity': 10, 'root.b.capacity': 90 }) }),
+    );
+    const command = [...args(tight), '--against', folderWith(SMALL.files)];
+    const { reports } = await yarnTopJson([...command, '--json']);
+    expect(reports.map(({ queues }) => [queues[1].waitSeconds.median, queues[1].jobSeconds.p95])).toEqual([
+      [1, 123],
+      [1, 63],
+    ]);
+    expect(await yarnTop(command)).toMatchObject({
+      stdout: expect.stringMatching(/root.a +1 +1 +1s +1s +2m3s -> 1m3s/),
+      stderr: expect.stringContaining('1 of 1 jobs submitted'),
+    });
+  });
+
+  test('gives the same bytes for the same seed of a SYNTH trace', async () => {
+    const tasks = [{ type: 'map', count: { val: 6, std: 2 }, time: { discrete: [10, 50], weights: [1, 1] } }];
+    const workloads = [
+      {
+        queue_name: 'a',
+        job_classes: [{ tasks }, { mtasks_avg: 3, mtime_avg: 20, mtime_stddev: 5 }],
+        time_distribution: [
+          { time: 0, weight: 1 },
+          { time: 60, weight: 0 },
+        ],
+      },
+    ];
+    const folder = folderWith({ ...simulatorFiles(SMALL), 'trace.json': { num_jobs: 8, rand_seed: 1, workloads } });
+    const [first, again, other] = await Promise.all(
+      ['7', '7', '8'].map(async (seed) => (await yarnTop([...args(folder), '--at', '70', '--seed', seed])).stdout),
+    );
+    expect([first === again, first === other, JSON.parse(first).cluster.apps.submitted]).toEqual([true, false, 8]);
+  });
+});

@@ -1,0 +1,47 @@
+/** One description of a cluster and its load, from which both the simulator's files and the lab's are made. */
+import { configurationXml } from '../lab/files.js';
+
+export const capacity = (settings) => ({
+  'capacity-scheduler.xml': configurationXml(
+    Object.fromEntries(Object.entries(settings).map(([key, value]) => [`yarn.scheduler.capacity.${key}`, value])),
+  ),
+});
+
+export const fair = (inner) => ({ 'fair-scheduler.xml': `<allocations>${inner}</allocations>` });
+
+export const FIFO_SITE = {
+  'yarn.resourcemanager.scheduler.class': 'org.apache.hadoop.yarn.server.resourcemanager.scheduler.fifo.FifoScheduler',
+};
+export const DOMINANT = { 'resource-calculator': 'org.apache.hadoop.yarn.util.resource.DominantResourceCalculator' };
+
+const A_DAY = 86_400;
+
+/** Jobs start `gapSeconds` apart, and hold their containers for `seconds`. */
+export function simulatorFiles({ files = {}, site = {}, nodes: [count, mb, vcores], jobs }, gapSeconds = 120) {
+  const trace = jobs.map(
+    ({ queue, user = 'ann', am = 1024, containers = 1, mb = 1024, vcores = 1, seconds = A_DAY }, index) => ({
+      'job.id': `job${index}`,
+      'job.start.ms': index * gapSeconds * 1000,
+      'job.queue.name': queue,
+      'job.user': user,
+      'am.memory-mb': am,
+      'job.tasks': [
+        {
+          count: containers,
+          'container.memory-mb': mb,
+          'container.vcores': vcores,
+          'container.duration.ms': seconds * 1000,
+        },
+      ],
+    }),
+  );
+  return {
+    ...files,
+    'yarn-site.xml': configurationXml(site),
+    'trace.json': trace.map((job) => JSON.stringify(job)).join('\n'),
+    'nodes.json': {
+      rack: 'r',
+      nodes: Array.from({ length: count }, (_, index) => ({ node: `n${index}`, 'memory-mb': mb, vcores })),
+    },
+  };
+}

@@ -1,0 +1,251 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { render } from 'ink-testing-library';
+import stringWidth from 'string-width';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { openSettings } from '../../src/cli/settings-file.js';
+import { Recording } from '../../src/history/recording.js';
+import { replaySource } from '../../src/history/replay.js';
+import { withHistory } from '../../src/history/with-history.js';
+import { Feed } from '../../src/model/feed.js';
+import { Monitor } from '../../src/ui/components/Monitor.js';
+import { Session } from '../../src/ui/session.js';
+import { setColourDepth } from '../../src/ui/theme.js';
+import { eventually, fixture, folderWith, queueOf, savedSnapshot } from '../support/program.js';
+
+setColourDepth(1);
+const base = await savedSnapshot(fixture('captures/3.4.2-capacity'));
+const KEYS = {
+  Enter: '\r',
+  Esc: '\x1b',
+  Left: '\x1b[D',
+  Right: '\x1b[C',
+  End: '\x1b[F',
+  Home: '\x1b[H',
+  PgDn: '\x1b[6~',
+};
+
+async function show(source, { columns = 120, rows = 30, host = {} } = {}) {
+  const session = new Session(source, { user: 'ann', ...host });
+  onTestFinished(session.start());
+  const view = render(null);
+  onTestFinished(view.unmount);
+  Object.defineProperties(view.stdout, { columns: { value: columns }, rows: { value: rows } });
+  view.rerender(<Monitor session={session} suspend={() => undefined} />);
+  const press = async (...keys) => {
+    for (const key of keys) {
+      view.stdin.write(KEYS[key] ?? key);
+      await sleep(30);
+    }
+    await sleep(30);
+    return view.lastFrame();
+  };
+  await press();
+  return {
+    press,
+    selected: () =>
+      view
+        .lastFrame()
+        .split('\n')
+        .find((line) => line.startsWith('›')),
+  };
+}
+
+/** A live source whose snapshots are edits of the capture. */
+async function showLive(extras = {}, options = {}) {
+  const feed = new Feed(() => undefined);
+  const screen = await show(
+    withHistory({ subscribe: feed.subscribe, polling: { delaySeconds: 2 }, ...extras }),
+    options,
+  );
+  let seconds = 0;
+  const publish = (change = () => undefined) => {
+    const time = new Date(Date.UTC(2026, 0, 1, 3, 0, 2 * seconds++)).toISOString();
+    const snapshot = {
+      ...structuredClone(base),
+      time,
+      asOf: { gauges: time, limits: time, apps: time, nodes: time },
+      source: { kind: 'rm', name: 'http://rm1:8088' },
+    };
+    change(snapshot);
+    feed.publish(snapshot);
+    return screen.press();
+  };
+  await publish();
+  return { ...screen, publish };
+}
+
+test.each([
+  [80, 24],
+  [200, 50],
+  [40, 10],
+])('every view and panel fills exactly %ix%i, whatever the names', async (columns, rows) => {
+  const { press, publish } = await showLive({}, { columns, rows });
+  await publish((snapshot) => {
+    Object.assign(snapshot.queues.at(-1), { path: 'root.prod.数据🚀\x1b[2J\x07', state: 'STOPPED' });
+    for (const app of snapshot.apps)
+      Object.assign(app, { name: '报告👩‍🔬\r\n'.repeat(30), diagnostics: '\x1b]0;x\x07'.repeat(99) });
+    snapshot.nodes[0].healthReport = '\x9b31m';
+  });
+  for (const key of ['End', 'd', 'Esc', '2', 'Enter', 'Esc', 'f', 'Esc', '3', '4', '5', '?']) {
+    const lines = (await press(key)).split('\n');
+    expect(lines, key).toHaveLength(rows);
+    expect(
+      lines.filter((line) => stringWidth(line) > columns || /\p{Cc}/u.test(line)),
+      key,
+    ).toEqual([]);
+  }
+});
+
+describe('the tree', () => {
+  test('starts unfolded on root, and at 80 columns keeps memory, preemptions, buckets and causes', async () => {
+    const { press, selected } = await showLive({}, { columns: 80, rows: 24 });
+    expect(selected()).toMatch(/▾ root +94% +181G +156G +4G +34 +5 +· +· +·/);
+    expect(await press()).toMatch(/rm1:8088 active · Capacity[\s\S]*181G of 192G[\s\S]*└ reports .* AM limit/);
+    expect(await press('c')).toMatch(/RUN PEND/);
+  });
+
+  test('folds, unfolds and finds', async () => {
+    const { press, selected } = await showLive();
+    expect(await press('jj', 'Left')).not.toMatch(/├ adhoc/);
+    expect(await press('Right', 'Right')).toMatch(/› +├ adhoc/);
+    expect(await press('z')).toMatch(/› +▸ dev[\s\S]*▸ prod/);
+    expect(await press('/', 'ETL', 'Enter')).not.toMatch(/▸ dev/);
+    expect(selected()).toContain('etl');
+  });
+
+  test('keeps the selection on its queue through sorts and refreshes', async () => {
+    const { press, publish, selected } = await showLive();
+    await press('End', '>');
+    expect(await press()).toMatch(/▾ dev[\s\S]*▾ prod[\s\S]*└ default/);
+    expect(await press('R')).toMatch(/├ default[\s\S]*▾ prod[\s\S]*▾ dev/);
+    await publish((snapshot) => snapshot.queues.splice(1, 1));
+    expect(selected()).toContain('reports');
+  });
+
+  test('marks what is stopped, negative, unknown and stale', async () => {
+    const { publish } = await showLive();
+    const frame = await publish((snapshot) => {
+      Object.assign(queueOf(snapshot, 'root.default'), {
+        state: 'STOPPED',
+        allocated: { memoryMB: -2048, vcores: null, containers: 0 },
+      });
+      Object.assign(snapshot.source, { stale: 'connection refused', insecure: true });
+    });
+    expect(frame).toMatch(/INSECURE[\s\S]*STALE for \w+: connection refused[\s\S]*\[STOP\] default .*-2G! +– +·/);
+  });
+
+  test('narrows to a partition', async () => {
+    const { press } = await showLive();
+    expect(await press('p', 'End', 'Enter')).toMatch(/57G of 64G[\s\S]*partition gpu/);
+  });
+});
+
+describe('apps', () => {
+  test("Enter opens a subtree's apps, and Esc goes back to the same queue", async () => {
+    const { press, selected } = await showLive();
+    expect(await press('End', 'Enter')).toMatch(/in root.prod.reports.* 4 rows/);
+    await press('Esc');
+    expect(selected()).toContain('reports');
+  });
+
+  test("take yarn top's letters for sorting and columns, which are remembered", async () => {
+    const env = { XDG_CONFIG_HOME: folderWith() };
+    const first = await showLive({}, { host: { saveChoices: openSettings(env).save } });
+    await first.press('2', 's', 'n', 'R', 'f', 'u', 'y', 'Esc');
+    const frame = await (await showLive({}, { host: { choices: openSettings(env).choices } })).press('2');
+    expect(frame).toMatch(/NAME▼ +QUEUE.* MB [\s\S]*train[\s\S]*nightly[\s\S]*explore/);
+  });
+
+  test('attempts and ended apps are fetched only when asked for', async () => {
+    const appDetail = vi.fn(async () => ({ app: base.apps[0], attempts: [{ id: 'attempt_7' }] }));
+    const { press } = await showLive({
+      appDetail,
+      finishedApps: async () => [{ ...base.apps[0], name: 'warmup', state: 'FAILED' }],
+    });
+    await press('2', 'j');
+    expect(appDetail).not.toHaveBeenCalled();
+    expect(await press('Enter')).toContain('attempt_7');
+    expect(await press('Esc', 'e')).toMatch(/ENDED[\s\S]*warmup.*FAILED/);
+  });
+
+  test('a confirmation names the app, owner and cluster, and stays bound to it while rows move', async () => {
+    const kill = vi.fn(async (id) => `${id} is KILLED`);
+    const { press, publish } = await showLive({ actions: { kill } });
+    expect(await press('2', 'K', 'n')).toContain('Nothing was changed');
+    expect(await press('K')).toMatch(/Kill this app\?[\s\S]*0002 \(explore\)[\s\S]*bob[\s\S]*http:\/\/rm1:8088/);
+    await publish((snapshot) => snapshot.apps.shift());
+    expect(await press('y')).toContain('0002 is KILLED');
+    expect(kill.mock.calls).toEqual([['application_1798202162215_0002']]);
+  });
+
+  test('help lists only the keys that the source can serve', async () => {
+    const { press } = await showLive({}, { rows: 80 });
+    expect(await press('2', 'K', '?')).toMatch(
+      /^(?![\s\S]*Kill)[\s\S]*Reverse the order[\s\S]*WAITING ON +Why it waits/,
+    );
+  });
+
+  test('50,000 rows scroll', async () => {
+    const { press, publish, selected } = await showLive();
+    await publish((snapshot) =>
+      Object.assign(snapshot, {
+        apps: Array.from({ length: 50_000 }, (_, index) => ({
+          ...base.apps[0],
+          id: `application_1_${index}`,
+          name: `job${index}`,
+        })),
+      }),
+    );
+    await press('2', 'End', 'k');
+    expect(selected()).toContain('job49998');
+  });
+});
+
+describe('time', () => {
+  const preempt = (snapshot) => {
+    for (const path of ['root', 'root.dev.adhoc']) queueOf(snapshot, path).preempted.containers = 77;
+  };
+
+  test('pausing holds the frame, stepping back says that it is the past, and n returns', async () => {
+    const { press, publish, selected } = await showLive();
+    await press(' ');
+    expect(await publish(preempt)).toMatch(/PAUSED[\s\S]*THE PAST: 2s ago/);
+    expect(selected()).toContain(' 34 ');
+    expect(await press('n')).not.toContain('THE PAST');
+    expect(selected()).toContain(' 77 ');
+    expect(await press('[')).toContain('THE PAST');
+    expect(await press(']', '-')).toContain('every 5s');
+  });
+
+  test('Enter on an event jumps to its moment and its queue', async () => {
+    const { press, publish, selected } = await showLive();
+    await publish(preempt);
+    await publish(preempt);
+    expect(await press('5')).toMatch(/03:00:02 +preemption +root.dev.adhoc +lost 43 containers/);
+    expect(await press('Enter')).toMatch(/03:00:02[\s\S]*THE PAST/);
+    expect(selected()).toContain('adhoc');
+  });
+
+  test('a recording has a timeline, steps, goes to a time and has its events', async () => {
+    const recording = new Recording(fixture('recordings/format-1.ytr'));
+    const source = replaySource(recording, recording.first);
+    onTestFinished(source.close);
+    const { press } = await show(source);
+    const second = recording.next(recording.first).snapshot.time;
+    expect(await press()).toMatch(/REPLAY[\s\S]*Pending .*[▁-█]{20}/);
+    expect(await press(']')).toContain(`${second.slice(11, 19)} · PAUSED`);
+    expect(await press('n', 't', second, 'Enter')).toContain(`${second.slice(11, 19)} · PAUSED`);
+    await eventually(async () => expect(await press('5')).toContain('preemption'));
+  });
+});
+
+test('a settings file that cannot be read is never written over, and fields of a later version are kept', () => {
+  const env = { XDG_CONFIG_HOME: folderWith({ 'yarn-top/settings.json': '{oops' }) };
+  const file = join(env.XDG_CONFIG_HOME, 'yarn-top/settings.json');
+  expect(openSettings(env)).toEqual({ choices: {}, problem: expect.stringContaining('not valid JSON') });
+  writeFileSync(file, '\uFEFF{"version":1,"later":true}');
+  openSettings(env).save({});
+  expect(JSON.parse(readFileSync(file, 'utf8')).later).toBe(true);
+});

@@ -1,0 +1,28 @@
+import { defineConfig } from 'vitest/config';
+
+// The limits are only there to end a test that hangs.
+export default defineConfig({
+  test: {
+    projects: [
+      {
+        test: {
+          name: 'unit',
+          include: ['test/**/*.test.{ts,tsx}'],
+          exclude: ['test/hadoop/**'],
+          setupFiles: 'test/support/setup.ts',
+          testTimeout: 120_000,
+        },
+      },
+      {
+        test: {
+          name: 'hadoop',
+          include: ['test/hadoop/*.test.ts'],
+          setupFiles: 'test/support/setup.ts',
+          testTimeout: 300_000,
+          hookTimeout: 900_000,
+          fileParallelism: false,
+        },
+      },
+    ],
+  },
+});
