@@ -11,7 +11,8 @@ import { ENDPOINTS, INFO, PLAIN_BEANS_PATH } from '../src/rm/endpoints.js';
 import { grow } from '../test/lab/grow.js';
 import { Lab } from '../test/lab/lab.js';
 import { BIN, cleanEnv } from '../test/support/terminal.js';
-import { describeMachine, median, percentile, Run, report } from './measure.js';
+import { describeMachine, median, percentile, report, timed } from './figures.js';
+import { Run } from './pty-run.js';
 
 const SIZES = [
   { leaves: 20, apps: 40, nodes: 10, seconds: 60, sooner: 6, cpu: 1, rss: 0.9, gauges: 5, appAge: 5 },
@@ -29,15 +30,19 @@ interface Contender {
   hasQueueFigures(output: string): boolean;
 }
 
-function timed(work: () => unknown): number {
-  const start = performance.now();
-  work();
-  return performance.now() - start;
-}
-
 function curlAll(url: string): void {
-  const paths = [INFO, ...ENDPOINTS].map(({ name, path }) => (name === 'jmx' ? PLAIN_BEANS_PATH : `/ws/v1/cluster${path}`));
-  execFileSync('curl', ['-qsSfg', '--compressed', '--noproxy', '*', '-H', 'Accept: application/json', ...paths.flatMap((path) => ['-o', '/dev/null', url + path])]);
+  const paths = [INFO, ...ENDPOINTS].map(({ name, path }) =>
+    name === 'jmx' ? PLAIN_BEANS_PATH : `/ws/v1/cluster${path}`,
+  );
+  execFileSync('curl', [
+    '-qsSfg',
+    '--compressed',
+    '--noproxy',
+    '*',
+    '-H',
+    'Accept: application/json',
+    ...paths.flatMap((path) => ['-o', '/dev/null', url + path]),
+  ]);
 }
 
 async function watch({ start, hasQueueFigures }: Contender, seconds: number) {
@@ -54,7 +59,14 @@ async function watch({ start, hasQueueFigures }: Contender, seconds: number) {
   await sleep(SETTLE_MS);
   const [from, cpuBefore] = [Date.now(), run.cpuMs()];
   await sleep(seconds * 1000);
-  return { run, from, to: Date.now(), firstFrameMs: median(firstFrames), cpu: (run.cpuMs() - cpuBefore) / (Date.now() - from), rssMB: run.peakRssMB() };
+  return {
+    run,
+    from,
+    to: Date.now(),
+    firstFrameMs: median(firstFrames),
+    cpu: (run.cpuMs() - cpuBefore) / (Date.now() - from),
+    rssMB: run.peakRssMB(),
+  };
 }
 
 /** Keys are pressed while `r` has the RM's largest answers fetched and decoded. */
@@ -69,13 +81,18 @@ async function keyLatencies(run: Run): Promise<number[]> {
 }
 
 function reportRequests(log: string, from: number, to: number, size: Size): void {
-  const all: [path: string, start: number, end: number][] = readFileSync(log, 'utf8').trim().split('\n').map((line) => JSON.parse(line));
+  const all: [path: string, start: number, end: number][] = readFileSync(log, 'utf8')
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
   const open = sumBy(all, ([, start, end]) => Math.max(0, Math.min(end, to) - Math.max(start, from)));
   // Figures are oldest just before the next answer has arrived.
   const oldest = (part: string): number => {
     const asked = all.filter(([path, start]) => path.includes(part) && start < to);
     const replacedAt = (index: number): number => asked[index + 1]?.[2] ?? to;
-    return Math.max(...asked.map(([, start], index) => (replacedAt(index) > from ? replacedAt(index) - start : 0))) / 1000;
+    return (
+      Math.max(...asked.map(([, start], index) => (replacedAt(index) > from ? replacedAt(index) - start : 0))) / 1000
+    );
   };
   report('share of the time with a request open', (100 * open) / (to - from), '%', 'at most 10');
   report('oldest queue gauges', oldest('name=QueueMetrics'), 's', `at most ${size.gauges}`);
@@ -88,7 +105,10 @@ async function compare(size: Size): Promise<void> {
     for (let count = 0; count < (size.leaves > 20 ? 4 : 30); count++) curlAll(lab.url);
     const seconds = Number(process.env.BENCH_SECONDS ?? size.seconds);
     const theirs = await watch(
-      { start: () => new Run(['java', ...lab.javaArguments(), 'org.apache.hadoop.yarn.client.cli.TopCLI']), hasQueueFigures: (output) => output.includes('Queue(s) Containers') },
+      {
+        start: () => new Run(['java', ...lab.javaArguments(), 'org.apache.hadoop.yarn.client.cli.TopCLI']),
+        hasQueueFigures: (output) => output.includes('Queue(s) Containers'),
+      },
       seconds,
     );
     await theirs.run.end();
@@ -96,24 +116,56 @@ async function compare(size: Size): Promise<void> {
     const log = join(lab.home, 'requests.log');
     const start = (): Run => {
       writeFileSync(log, '');
-      return new Run([process.execPath, '--import', new URL('request-log.mjs', import.meta.url).href, BIN, lab.url], { REQUEST_LOG: log });
+      return new Run([process.execPath, '--import', new URL('request-log.mjs', import.meta.url).href, BIN, lab.url], {
+        REQUEST_LOG: log,
+      });
     };
     const ours = await watch({ start, hasQueueFigures: (output) => output.includes('team0x0') }, seconds);
     const keys = await keyLatencies(ours.run);
     await ours.run.end();
 
-    const run = (...args: string[]) => (): unknown => execFileSync(process.execPath, [BIN, ...args], { env: cleanEnv(), stdio: 'ignore' });
-    const rounds = Array.from({ length: 3 }, () => ({ curl: timed(() => curlAll(lab.url)), json: timed(run(lab.url, '--json')), start: timed(run('--version')) }));
-    const [curl = 0, json = 0, startUp = 0] = (['curl', 'json', 'start'] as const).map((name) => median(rounds.map((round) => round[name])));
+    const run =
+      (...args: string[]) =>
+      (): unknown =>
+        execFileSync(process.execPath, [BIN, ...args], { env: cleanEnv(), stdio: 'ignore' });
+    const rounds = Array.from({ length: 3 }, () => ({
+      curl: timed(() => curlAll(lab.url)),
+      json: timed(run(lab.url, '--json')),
+      start: timed(run('--version')),
+    }));
+    const [curl = 0, json = 0, startUp = 0] = (['curl', 'json', 'start'] as const).map((name) =>
+      median(rounds.map((round) => round[name])),
+    );
 
     console.log(`\n${size.leaves} leaves, ${size.apps} apps, ${size.nodes} nodes, watched for ${seconds} s`);
-    const pair = (mine: number, other: number, unit: string): string => `${Number(mine.toPrecision(3))} against ${Number(other.toPrecision(3))} ${unit}`;
-    report(`first frame, times sooner (${pair(ours.firstFrameMs, theirs.firstFrameMs, 'ms')})`, theirs.firstFrameMs / ours.firstFrameMs, '', `at least ${size.sooner}`);
-    report(`CPU, ratio (${pair(100 * ours.cpu, 100 * theirs.cpu, '% of a core')})`, ours.cpu / theirs.cpu, '', `at most ${size.cpu}`);
-    report(`peak RSS, ratio (${pair(ours.rssMB, theirs.rssMB, 'MB')})`, ours.rssMB / theirs.rssMB, '', `at most ${size.rss}`);
+    const pair = (mine: number, other: number, unit: string): string =>
+      `${Number(mine.toPrecision(3))} against ${Number(other.toPrecision(3))} ${unit}`;
+    report(
+      `first frame, times sooner (${pair(ours.firstFrameMs, theirs.firstFrameMs, 'ms')})`,
+      theirs.firstFrameMs / ours.firstFrameMs,
+      '',
+      `at least ${size.sooner}`,
+    );
+    report(
+      `CPU, ratio (${pair(100 * ours.cpu, 100 * theirs.cpu, '% of a core')})`,
+      ours.cpu / theirs.cpu,
+      '',
+      `at most ${size.cpu}`,
+    );
+    report(
+      `peak RSS, ratio (${pair(ours.rssMB, theirs.rssMB, 'MB')})`,
+      ours.rssMB / theirs.rssMB,
+      '',
+      `at most ${size.rss}`,
+    );
     report('key to paint during a refresh, p95', percentile(keys, 0.95), 'ms', 'at most 16');
     reportRequests(log, ours.from, ours.to, size);
-    report(`--json less start-up, over curl (${pair(json - startUp, curl, 'ms')})`, (json - startUp) / curl, '', 'at most 1.5');
+    report(
+      `--json less start-up, over curl (${pair(json - startUp, curl, 'ms')})`,
+      (json - startUp) / curl,
+      '',
+      'at most 1.5',
+    );
   } finally {
     await lab.stop();
   }

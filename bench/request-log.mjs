@@ -5,6 +5,8 @@ import { appendFileSync } from 'node:fs';
 subscribe('http.client.request.start', ({ request }) => {
   const start = Date.now();
   request.once('response', (response) => {
-    response.once('end', () => appendFileSync(process.env.REQUEST_LOG, `${JSON.stringify([request.path, start, Date.now()])}\n`));
+    response.once('end', () =>
+      appendFileSync(process.env.REQUEST_LOG, `${JSON.stringify([request.path, start, Date.now()])}\n`),
+    );
   });
 });

@@ -1,28 +1,10 @@
-/** What the benchmarks share: programs in a pty, Linux's own accounts of them, and printing. */
+/** Programs in a pty, and Linux's own accounts of them. */
 import { readFileSync } from 'node:fs';
-import { cpus, totalmem } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pty from '@lydell/node-pty';
 import { cleanEnv } from '../test/support/terminal.js';
 
 const FRAME_END = '\x1b[?2026l';
-
-export function percentile(values: readonly number[], fraction: number): number {
-  return values.toSorted((a, b) => a - b)[Math.ceil(fraction * values.length) - 1] ?? Number.NaN;
-}
-
-export function median(values: readonly number[]): number {
-  return percentile(values, 0.5);
-}
-
-export function report(what: string, value: number, unit = '', target = ''): void {
-  const figure = Math.abs(value) >= 1000 ? Math.round(value).toLocaleString('en') : Number(value.toPrecision(3));
-  console.log(`  ${what.padEnd(62)} ${`${figure} ${unit}`.padEnd(16)} ${target}`.trimEnd());
-}
-
-export function describeMachine(): string {
-  return `${cpus().length} cores of ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GB, Node ${process.version}`;
-}
 
 /** A program at 200x50. Its output is searched and not emulated, so that measuring costs little. */
 export class Run {
@@ -49,7 +31,8 @@ export class Run {
     });
     const time = await Promise.race([met, sleep(120_000, undefined, { ref: false })]);
     this.#check = undefined;
-    if (time === undefined) throw new Error(`no frame came; the last output was ${JSON.stringify(this.#output.slice(-600))}`);
+    if (time === undefined)
+      throw new Error(`no frame came; the last output was ${JSON.stringify(this.#output.slice(-600))}`);
     return time;
   }
 
@@ -58,7 +41,9 @@ export class Run {
     this.#output = '';
     const sent = performance.now() - this.#started;
     this.#child.write(key);
-    const ms = (await this.until((output) => output.includes('›') && output.lastIndexOf(FRAME_END) > output.indexOf('›'))) - sent;
+    const ms =
+      (await this.until((output) => output.includes('›') && output.lastIndexOf(FRAME_END) > output.indexOf('›'))) -
+      sent;
     return { ms, rows: this.#output.split('\x1b[2K').length - 1 };
   }
 
@@ -68,7 +53,10 @@ export class Run {
 
   /** User and system time of all its threads, in the kernel's ticks of 10 ms. */
   cpuMs(): number {
-    const [user, system] = readFileSync(`/proc/${this.#child.pid}/stat`, 'utf8').replace(/.*\) /, '').split(' ').slice(11, 13);
+    const [user, system] = readFileSync(`/proc/${this.#child.pid}/stat`, 'utf8')
+      .replace(/.*\) /, '')
+      .split(' ')
+      .slice(11, 13);
     return 10 * (Number(user) + Number(system));
   }
 

@@ -1,0 +1,102 @@
+import { mkdtempSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { composeScenario } from '../../src/simulator/compose.js';
+import { ConfigFolder } from '../../src/simulator/config/load.js';
+import { Simulation } from '../../src/simulator/simulation.js';
+import { readWorkload } from '../../src/simulator/workload/load.js';
+import { Random } from '../../src/simulator/workload/random.js';
+import { configurationXml } from '../../test/lab/files.js';
+
+export const DAY_MS = 86_400_000;
+
+export interface Shape {
+  scheduler: 'capacity' | 'fair' | 'fifo';
+  nodes: number;
+  nodeGB?: number;
+  jobs: number;
+  /** Jobs arrive at random over this span. */
+  spanMs: number;
+  /** The mean life of a container. */
+  taskMs: number;
+}
+
+const range = (count: number): number[] => Array.from({ length: count }, (_, index) => index);
+
+/** 20 parents of 9 leaves each, with preemption on. */
+function schedulerFiles(scheduler: Shape['scheduler']): Record<string, string> {
+  const site = {
+    'yarn.resourcemanager.scheduler.class': `${scheduler}Scheduler`,
+    'yarn.resourcemanager.scheduler.monitor.enable': true,
+    'yarn.scheduler.fair.preemption': true,
+  };
+  const settings = range(20).flatMap((org) => [
+    [`root.o${org}.capacity`, 5],
+    [
+      `root.o${org}.queues`,
+      range(9)
+        .map((team) => `t${team}`)
+        .join(),
+    ],
+    ...range(9).map((team) => [`root.o${org}.t${team}.capacity`, '1w']),
+  ]);
+  settings.push(
+    [
+      'root.queues',
+      range(20)
+        .map((org) => `o${org}`)
+        .join(),
+    ],
+    ['user-limit-factor', 20],
+  );
+  const queues = range(20).map(
+    (org) =>
+      `<queue name="o${org}">${range(9)
+        .map((team) => `<queue name="t${team}"/>`)
+        .join('')}</queue>`,
+  );
+  return {
+    'yarn-site.xml': configurationXml(site),
+    'capacity-scheduler.xml': configurationXml(
+      Object.fromEntries(settings.map(([key, value]) => [`yarn.scheduler.capacity.${key}`, value])),
+    ),
+    'fair-scheduler.xml': `<allocations><defaultFairSharePreemptionTimeout>60</defaultFairSharePreemptionTimeout>${queues.join('')}</allocations>`,
+  };
+}
+
+/** Writes the files of a cluster of 200 queues, whose jobs have 100 containers each. Returns what reads them. */
+export function writeCluster({ scheduler, nodes, nodeGB = 32, jobs, spanMs, taskMs }: Shape): () => Simulation {
+  const random = new Random(1);
+  const tasks = (count: number, type: string): object => ({
+    count,
+    'container.type': type,
+    'container.memory-mb': 1024 * random.between(2, 6),
+    'duration.ms': random.between(taskMs / 5, (9 * taskMs) / 5),
+  });
+  const trace = range(jobs).map(() => ({
+    'job.start.ms': random.between(0, spanMs),
+    'job.queue.name': `root.o${random.between(0, 19)}.t${random.between(0, 8)}`,
+    'job.user': `user${random.between(0, 99)}`,
+    'job.tasks': [...range(8).map(() => tasks(10, 'map')), tasks(19, 'reduce')],
+  }));
+  const folder = mkdtempSync('cluster-');
+  const topology = {
+    rack: 'r',
+    nodes: range(nodes).map((index) => ({ node: `n${index}`, 'memory-mb': nodeGB * 1024, vcores: nodeGB / 2 })),
+  };
+  const files = {
+    ...schedulerFiles(scheduler),
+    'trace.json': trace.map((job) => JSON.stringify(job)).join('\n'),
+    'nodes.json': JSON.stringify(topology),
+  };
+  for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
+  return () => {
+    const config = new ConfigFolder(folder, {});
+    const workload = readWorkload(
+      { trace: join(folder, 'trace.json'), nodes: join(folder, 'nodes.json') },
+      config.traceDefaults(),
+      1,
+      console.error,
+    );
+    return new Simulation(composeScenario(config, workload, console.error));
+  };
+}

@@ -1,0 +1,20 @@
+import { watchForReport } from '../../src/simulator/report.js';
+import { report } from '../figures.js';
+import { DAY_MS, type Shape, writeCluster } from './cluster.js';
+
+function run(scheduler: Shape['scheduler'], days: number) {
+  const load = writeCluster({ scheduler, nodes: 1000, jobs: 10_000 * days, spanMs: DAY_MS * days, taskMs: 630_000 });
+  const start = performance.now();
+  const simulation = load();
+  const outcome = watchForReport(simulation, scheduler);
+  while (!simulation.runOn(1e6));
+  return { root: outcome().queues[0], ms: performance.now() - start, simulatedMs: simulation.now };
+}
+
+for (const scheduler of ['capacity', 'fair', 'fifo'] as const) {
+  const { root, ms, simulatedMs } = run(scheduler, 1);
+  const about = `${Math.round(100 * (root?.utilisation ?? 0))}% used, ${root?.preempted.containers} preempted, ${(ms / 1000).toFixed(1)} s`;
+  report(`${scheduler}: a day (${about})`, simulatedMs / ms, 'x real time', 'at least 2,000');
+  report(`${scheduler}: its time over that of a tenth of the jobs`, ms / run(scheduler, 0.1).ms, 'times', 'at most 12');
+}
+report('peak RSS', process.resourceUsage().maxRSS / 1024, 'MB', 'under 1,024');

@@ -1,0 +1,69 @@
+/** What is made from the code: the JSON Schema, and the manual's tables between `<!-- name -->` and `<!-- end -->`. */
+import { readdirSync, readFileSync } from 'node:fs';
+import { createGenerator } from 'ts-json-schema-generator';
+import { OPTION_GROUPS } from '../src/cli/options.js';
+import { QUEUE_OPERATIONS } from '../src/engine/operations.js';
+import { type Column, fullTitle } from '../src/present/column.js';
+import { COMMANDS } from '../src/ui/commands/all.js';
+import { COLUMNS_OF } from '../src/ui/tables.js';
+
+const code = (text: string): string => `\`${text}\``;
+
+function table(titles: string[], rows: string[][]): string {
+  return [titles, titles.map(() => '---'), ...rows].map((row) => `| ${row.join(' | ')} |`).join('\n');
+}
+
+function columnTable(columns: Pick<Column<never>, 'id' | 'title' | 'group' | 'meaning' | 'letter'>[]): string {
+  const hasLetters = columns.some((column) => column.letter);
+  const rows = columns.map((column) => [
+    fullTitle(column).trim().replace('<', '&lt;'),
+    code(column.id),
+    ...(hasLetters ? [code(column.letter ?? ' ')] : []),
+    column.meaning,
+  ]);
+  return table(['Column', 'Id', ...(hasLetters ? ['Letter'] : []), 'Meaning'], rows);
+}
+
+function tables(): Record<string, string> {
+  const options = Object.entries(OPTION_GROUPS).flatMap(([group, members]) =>
+    Object.entries(members).map(([name, { describe, alias, choices }]) => [
+      group,
+      [`--${name}`, ...(alias ? [`-${alias}`] : [])].map(code).join(' '),
+      describe + (choices ? `: ${choices.join(', ')}` : ''),
+    ]),
+  );
+  return {
+    keys: table(
+      ['Key', 'Does'],
+      COMMANDS.map(({ keys, help }) => [keys.map(code).join(' '), help]),
+    ),
+    options: table(['For', 'Option', 'Means'], options),
+    operations: [...QUEUE_OPERATIONS.keys()].map(code).join(', '),
+    ...Object.fromEntries(
+      Object.entries(COLUMNS_OF).map(([view, columns]) => [`${view} columns`, columnTable(columns())]),
+    ),
+  };
+}
+
+/** Each file as it should be, by its path. */
+export function generatedFiles(): Record<string, string> {
+  const made = tables();
+  const pages = readdirSync('docs')
+    .filter((name) => name.endsWith('.md'))
+    .flatMap((name) => {
+      const text = readFileSync(`docs/${name}`, 'utf8');
+      const filled = text.replace(
+        /<!-- ([a-z ]+) -->\n[\s\S]*?<!-- end -->/g,
+        (_, part) => `<!-- ${part} -->\n\n${made[part]}\n\n<!-- end -->`,
+      );
+      return text.includes('<!-- end -->') ? [[`docs/${name}`, filled]] : [];
+    });
+  // Later releases add fields, so the schema must not forbid those that it does not know.
+  const schema = createGenerator({
+    path: 'src/model/snapshot.ts',
+    type: 'Snapshot',
+    skipTypeCheck: true,
+    additionalProperties: true,
+  }).createSchema('Snapshot');
+  return { ...Object.fromEntries(pages), 'docs/snapshot.schema.json': `${JSON.stringify(schema, null, 2)}\n` };
+}

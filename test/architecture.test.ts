@@ -1,0 +1,33 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
+import { expect, test } from 'vitest';
+
+const files = readdirSync('src', { recursive: true }).filter((path) => /\/.*\.tsx?$/.test(path));
+const importsOf = (file) =>
+  [...readFileSync(join('src', file), 'utf8').matchAll(/(?:from|import\()\s*'([^']+)'/g)].map(([, target]) => target);
+
+test('imports follow the table on the architecture page', () => {
+  const rows = readFileSync('docs/architecture.md', 'utf8').matchAll(/^\| `([\w-]+)\/` \|.*\| (.*) \|$/gm);
+  const allowed = new Map([...rows].map(([, folder, others]) => [folder, others]));
+  expect([...allowed.keys()].sort()).toEqual([...new Set(files.map((file) => file.split('/')[0]))].sort());
+  const breaches = files.flatMap((file) => {
+    const [folder] = file.split('/');
+    const reached = importsOf(file)
+      .filter((target) => target.startsWith('.'))
+      .map((target) => relative('.', join(dirname(file), target)).split('/')[0]);
+    return reached
+      .filter(
+        (other) => other !== folder && allowed.get(folder) !== 'all' && !allowed.get(folder).includes(`\`${other}\``),
+      )
+      .map((other) => `${file} imports ${other}`);
+  });
+  expect(breaches).toEqual([]);
+});
+
+test('only ui/ knows Ink, React and chalk', () => {
+  expect(
+    files.filter(
+      (file) => !file.startsWith('ui/') && importsOf(file).some((target) => /^(ink|react|chalk)$/.test(target)),
+    ),
+  ).toEqual([]);
+});
