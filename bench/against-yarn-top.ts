@@ -2,7 +2,7 @@
  * yarn-top against Hadoop's `yarn top`, on real RMs of three sizes. Arguments choose sizes by their leaves.
  * BENCH_SECONDS sets how long each is watched.
  */
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -19,6 +19,7 @@ const SIZES = [
   { leaves: 1000, apps: 2000, nodes: 200, seconds: 90, sooner: 4, cpu: 0.7, rss: 0.6, gauges: 5, appAge: 35 },
   { leaves: 5000, apps: 10_000, nodes: 1000, seconds: 180, sooner: 4, cpu: 0.7, rss: 0.4, gauges: 20, appAge: 70 },
 ];
+const PORT = 19_400;
 const STARTS = 3;
 /** Left out of the steady state: both programs are still loading and compiling. */
 const SETTLE_MS = 15_000;
@@ -100,7 +101,7 @@ function reportRequests(log: string, from: number, to: number, size: Size): void
 }
 
 async function compare(size: Size): Promise<void> {
-  const lab = await Lab.start(grow(size.leaves, size.apps, size.nodes), { port: 19_400, beatMs: 1000, heap: '6g' });
+  const lab = await Lab.start(grow(size.leaves, size.apps, size.nodes), { port: PORT, beatMs: 1000, heap: '6g' });
   try {
     for (let count = 0; count < (size.leaves > 20 ? 4 : 30); count++) curlAll(lab.url);
     const seconds = Number(process.env.BENCH_SECONDS ?? size.seconds);
@@ -128,10 +129,13 @@ async function compare(size: Size): Promise<void> {
       (...args: string[]) =>
       (): unknown =>
         execFileSync(process.execPath, [BIN, ...args], { env: cleanEnv(), stdio: 'ignore' });
+    // Start-up is the same command with nothing to read: this port of the lab is closed.
+    const startUpAlone = (): unknown =>
+      spawnSync(process.execPath, [BIN, `localhost:${PORT + 7}`, '--json'], { env: cleanEnv() });
     const rounds = Array.from({ length: 3 }, () => ({
       curl: timed(() => curlAll(lab.url)),
       json: timed(run(lab.url, '--json')),
-      start: timed(run('--version')),
+      start: timed(startUpAlone),
     }));
     const [curl = 0, json = 0, startUp = 0] = (['curl', 'json', 'start'] as const).map((name) =>
       median(rounds.map((round) => round[name])),

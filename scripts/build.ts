@@ -13,7 +13,7 @@ function readPackage(folder: string): { name: string; version: string; license?:
 
 function notices({ inputs }: Metafile): string {
   const folders = new Set(
-    Object.keys(inputs).flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []),
+    Object.keys(inputs).flatMap((path) => /^node_modules\/(.*node_modules\/)?(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []),
   );
   const sections = [...folders].sort().map((relative) => {
     const folder = join(ROOT, relative);

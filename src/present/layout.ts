@@ -1,5 +1,5 @@
 /** Which columns fit a width, how wide each is, and the lines that they make. */
-import { sumBy } from '../model/collections.js';
+import { clamp, sumBy } from '../model/collections.js';
 import { cellWidth } from './cells.js';
 import { type Cell, type Column, type Context, cellOf, type Sort } from './column.js';
 import { fit } from './text.js';
@@ -60,9 +60,12 @@ export function layOut<Row>(
       Math.min(Math.max(column.width, natural(column)), column.maxWidth ?? column.width),
     ]),
   );
-  // A figure is never cut; text can be.
-  const least = (column: Column<Row>): number =>
-    column.align === 'right' ? (wanted.get(column) ?? column.width) : column.width;
+  const least = (column: Column<Row>): number => {
+    const whole = wanted.get(column) ?? column.width;
+    // A figure is never cut, and the name of a row only past a third of the width.
+    if (column.align === 'right') return whole;
+    return column.priority === 0 && !column.short ? clamp(Math.floor(width / 3), column.width, whole) : column.width;
+  };
   const chosen = new Set(columns.filter((column) => column.priority === 0));
   const inOrder = (): Column<Row>[] => columns.filter((column) => chosen.has(column));
   for (const priority of [...new Set(columns.map((column) => column.priority))].sort((a, b) => a - b)) {

@@ -1,3 +1,4 @@
+import { groupBy } from '../model/collections.js';
 import type { Snapshot } from '../model/snapshot.js';
 import { formatDuration } from '../model/units.js';
 import type { Session } from './session.js';
@@ -19,7 +20,10 @@ export function describeAges(session: Session): string {
   const old = Object.entries(snapshot.asOf).flatMap(([part, time]) => {
     const age = time === null ? 0 : now - Date.parse(time);
     // In steps, so that an age that is large anyway does not cost a repaint every second.
-    return age > pace + GRACE_MS ? `${part} ${formatDuration(age < 10_000 ? age : age - (age % 5000))}` : [];
+    return age > pace + GRACE_MS ? { part, age: formatDuration(age < 10_000 ? age : age - (age % 5000)) } : [];
   });
-  return old.length > 0 ? `${old.join(' · ')} old` : '';
+  const alike = [...groupBy(old, ({ age }) => age)].map(
+    ([age, parts]) => `${parts.length === 4 ? 'all' : parts.map(({ part }) => part).join(', ')} ${age}`,
+  );
+  return old.length > 0 ? `${alike.join(' · ')} old` : '';
 }

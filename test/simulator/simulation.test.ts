@@ -143,7 +143,7 @@ test("a simulation is explained as an RM is, and has SLS's gauges", () => {
     'variable.running.container': 16,
   });
   expect(snapshot.cluster.metrics).toMatchObject({ totalMB: 16_384, appsPending: 1 });
-  expect(snapshot.apps[0].metrics).toMatchObject({ totalAllocatedContainers: 16, vcoreSeconds: 199 + 15 * 198 });
+  expect(snapshot.apps[0].metrics).toMatchObject({ totalAllocatedContainers: 16, vcoreSeconds: 199 + 15 * 197 });
 });
 
 test.each(['capacity-full', 'capacity-ceilings', 'capacity-admission', 'capacity-partitions'])(
@@ -258,7 +258,8 @@ describe('inputs', () => {
     for (const trace of [sls, rumen]) {
       const simulation = load(withFiles({ 'trace.json': trace }));
       simulation.runOn(1000);
-      expect(simulation.now).toBe(1000 + 1000 + 10_000 + 1000 + 20_000);
+      // A heartbeat for the master, its own before it asks, and one for each stage.
+      expect(simulation.now).toBe(4 * 1000 + 10_000 + 20_000);
     }
   });
 });
@@ -281,11 +282,11 @@ describe('yarn-top simulate', () => {
     const command = [...args(tight), '--against', folderWith(SMALL.files)];
     const { reports } = await yarnTopJson([...command, '--json']);
     expect(reports.map(({ queues }) => [queues[1].waitSeconds.median, queues[1].jobSeconds.p95])).toEqual([
-      [1, 123],
-      [1, 63],
+      [1, 124],
+      [1, 64],
     ]);
     expect(await yarnTop(command)).toMatchObject({
-      stdout: expect.stringMatching(/root.a +1 +1 +1s +1s +2m3s -> 1m3s/),
+      stdout: expect.stringMatching(/root.a +1 +1 +1s +1s +2m4s -> 1m4s/),
       stderr: expect.stringContaining('1 of 1 jobs submitted'),
     });
   });

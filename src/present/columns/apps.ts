@@ -8,7 +8,8 @@ import { customResources, loadColumns } from './load.js';
 import { CAUSE_LABELS } from './queues.js';
 
 export function elapsedMs(app: App, snapshot: Snapshot): Figure {
-  return app.startedAt ? Date.parse(app.finishedAt ?? snapshot.time) - Date.parse(app.startedAt) : null;
+  // The RM's clock may be ahead of ours.
+  return app.startedAt ? Math.max(1, Date.parse(app.finishedAt ?? snapshot.time) - Date.parse(app.startedAt)) : null;
 }
 
 export function waitedMs({ waiting }: App, snapshot: Snapshot): Figure {

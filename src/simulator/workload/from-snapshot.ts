@@ -82,7 +82,7 @@ export function workloadFrom({ nodes: listed, apps, queues, source }: Snapshot, 
     if (!app.allocated.containers)
       return {
         ...shared,
-        startMs: settledMs,
+        startMs: 2 * settledMs,
         master: app.asks?.[0] ? toMap(app.asks[0].size) : USUAL_MASTER,
         stages: [],
       };
@@ -98,7 +98,7 @@ export function workloadFrom({ nodes: listed, apps, queues, source }: Snapshot, 
   });
   warn(
     `assuming that the ${plural(jobs.length, 'app')} of ${source.name} start again on its ${plural(nodes.length, 'node')} in service: each takes what it holds now, ` +
-      `asks for the rest after ${settledMs / 1000} s, and never ends. Container sizes are worked out from sums, and an app that has not started asks for its master only`,
+      `asks for the rest after ${settledMs / 1000} s, and never ends. Container sizes are worked out from sums, and an app that has not started comes last and asks for its master only`,
   );
   const hidden = apps.filter((app) => app.hidden).length;
   if (hidden > 0) warn(`${plural(hidden, 'app')} hidden by ACLs are left out`);
