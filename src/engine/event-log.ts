@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { messageOf } from '../model/errors.js';
 import type { Snapshot } from '../model/snapshot.js';
 import { Engine, type SnapshotOptions } from './engine.js';
@@ -39,26 +40,27 @@ export class EventLog {
 
   /** Applies JSON Lines as they arrive, in constant memory. An error names its line. */
   async consume(chunks: AsyncIterable<Uint8Array>, name: string, onProgress?: () => void): Promise<void> {
-    const decoder = new TextDecoder('utf-8', { fatal: true });
     let number = 1;
-    const applyLine = (bytes: Uint8Array): void => {
+    const applyLine = (bytes: Buffer, start = 0, end = bytes.length): void => {
       try {
-        if (bytes.length > MAX_LINE_BYTES)
+        if (end - start > MAX_LINE_BYTES)
           throw new Error('the line is longer than the limit of 1 MB; write one event a line');
-        const line = decoder.decode(bytes);
-        if (line.trim() !== '') this.apply(parseEvent(line));
+        // Trimming takes a BOM and a carriage return too.
+        const line = bytes.toString('utf8', start, end).trim();
+        if (line.includes('\uFFFD') && !isUtf8(bytes.subarray(start, end)))
+          throw new Error('not UTF-8 text; save the log as UTF-8');
+        if (line !== '') this.apply(parseEvent(line));
       } catch (error) {
-        const cause = error instanceof TypeError ? 'not UTF-8 text; save the log as UTF-8' : messageOf(error);
-        throw new Error(`${name}, line ${number}: ${cause}`);
+        throw new Error(`${name}, line ${number}: ${messageOf(error)}`);
       }
       number++;
     };
-    let rest: Uint8Array = new Uint8Array();
+    let rest = Buffer.alloc(0);
     for await (const chunk of chunks) {
       const bytes = Buffer.concat([rest, chunk]);
       let start = 0;
       for (let end = bytes.indexOf(NEWLINE); end >= 0; end = bytes.indexOf(NEWLINE, start)) {
-        applyLine(bytes.subarray(start, end));
+        applyLine(bytes, start, end);
         start = end + 1;
       }
       rest = bytes.subarray(start);

@@ -43,9 +43,10 @@ export class Heartbeats {
     this.#isCheckPlanned = true;
     this.#agenda.plan(this.#next(preemption.intervalMs), () => {
       this.#isCheckPlanned = false;
-      const { reservations } = this.#context.partition;
+      const root = rootOf(this.#context.partition);
+      const { reservations } = root;
       if (preemption.run(this.#agenda.now)) this.#planCheck();
-      if (this.#context.partition.reservations !== reservations) this.wake();
+      if (root.reservations !== reservations) this.wake();
     });
   }
 

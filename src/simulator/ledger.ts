@@ -106,8 +106,7 @@ export class Ledger {
     const { shape } = nextRequest(app) as Request;
     node.reservation = { app, shape };
     app.reservedNodes.push(node);
-    app.leaf.partition.reservations++;
-    if (this.#reservationsAreUse) this.#addUse(app, shape.vector, 1);
+    this.#addReservation(app, shape.vector, 1);
     app.leaf.gauges.reserveResource(app.job.user, shape);
   }
 
@@ -116,8 +115,7 @@ export class Ledger {
     const { app, shape } = node.reservation;
     node.reservation = undefined;
     app.reservedNodes.splice(app.reservedNodes.lastIndexOf(node), 1);
-    app.leaf.partition.reservations--;
-    if (this.#reservationsAreUse) this.#addUse(app, shape.vector, -1);
+    this.#addReservation(app, shape.vector, -1);
     app.leaf.gauges.unreserveResource(app.job.user, shape);
   }
 
@@ -145,6 +143,11 @@ export class Ledger {
     addTo(app.used, size, times);
     addTo(app.user.used, size, times);
     for (let queue: SimQueue | undefined = app.leaf; queue; queue = queue.parent) addTo(queue.used, size, times);
+  }
+
+  #addReservation(app: SimApp, size: Vector, change: 1 | -1): void {
+    for (let queue: SimQueue | undefined = app.leaf; queue; queue = queue.parent) queue.reservations += change;
+    if (this.#reservationsAreUse) this.#addUse(app, size, change);
   }
 
   #addPending(app: SimApp, size: Vector, times: number): void {

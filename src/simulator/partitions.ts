@@ -26,7 +26,6 @@ export function buildPartitions(
       total: zero(),
       queues: new Map(),
       engine: new Registry(engineOptions),
-      reservations: 0,
     };
     for (const node of members) addTo(partition.total, node.total);
     const grow = (spec: QueueSpec, parent: SimQueue | undefined): SimQueue => {
@@ -43,6 +42,7 @@ export function buildPartitions(
         pending: zero(),
         masters: zero(),
         askingApps: 0,
+        reservations: 0,
         askers: [],
         apps: new Set(),
         users: new Map(),

@@ -1,7 +1,7 @@
 import type { Ledger } from './ledger.js';
 import type { SchedulerConfig } from './scenario.js';
 import type { Partition, SimApp, SimNode, SimQueue, SimUser } from './state.js';
-import { type Dimensions, fits, type Vector } from './vector.js';
+import type { Dimensions, Vector } from './vector.js';
 
 export interface PolicyContext {
   config: SchedulerConfig;
@@ -55,32 +55,4 @@ export function tryInOrder<Candidate>(
     .filter((candidate) => candidate !== best && isEligible(candidate))
     .sort(compare)
     .some(attempt);
-}
-
-/** Offers a node down the tree, in the order that `compare` gives the children of each queue. */
-export function offerToTree(
-  queue: SimQueue,
-  round: number,
-  compare: (a: SimQueue, b: SimQueue) => number,
-  offerToLeaf: (leaf: SimQueue) => Outcome,
-): Outcome {
-  let outcome = 'limited' as Outcome;
-  if (queue.children.length === 0) outcome = offerToLeaf(queue);
-  else {
-    const isEligible = (child: SimQueue): boolean => child.askingApps > 0 && child.blockedInRound !== round;
-    tryInOrder(queue.children, isEligible, compare, (child) => {
-      const below = offerToTree(child, round, compare, offerToLeaf);
-      if (below !== 'limited') outcome = below;
-      return below === 'taken';
-    });
-  }
-  if (outcome === 'limited') queue.blockedInRound = round;
-  return outcome;
-}
-
-export function isWithinMaximums(leaf: SimQueue, size: Vector, compared: number): boolean {
-  for (let queue: SimQueue | undefined = leaf; queue; queue = queue.parent) {
-    if (!fits(size, queue.maximum, compared, queue.used)) return false;
-  }
-  return true;
 }

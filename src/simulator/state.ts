@@ -89,6 +89,8 @@ export interface SimQueue {
   masters: Vector;
   /** Admitted apps here or below that ask for something. */
   askingApps: number;
+  /** Nodes that are reserved for apps here or below. */
+  reservations: number;
   /** A leaf's, by priority and then age. */
   askers: SimApp[];
   /** A leaf's apps that the running-app limits have let in. */
@@ -106,7 +108,6 @@ export interface Partition {
   queues: Map<string, SimQueue>;
   /** QueueMetrics ignores labelled resources, so each label has an engine of its own, as it has beans on an RM. */
   engine: Registry;
-  reservations: number;
 }
 
 export function rootOf(partition: Partition): SimQueue {

@@ -62,10 +62,10 @@ const CASES = {
       { queue: 'owner', containers: 50 },
     ],
   },
-  'Fair: weights, a minimum, AM share, app limits and preemption': {
+  'Fair: weights, a maximum, AM share, app limits and preemption': {
     files:
       fair(`<defaultFairSharePreemptionTimeout>1</defaultFairSharePreemptionTimeout><defaultFairSharePreemptionThreshold>1</defaultFairSharePreemptionThreshold>
-      <queue name="hog"/><queue name="heavy"><weight>2</weight></queue><queue name="small"><maxResources>8192 mb, 50 vcores</maxResources><maxAMShare>0.2</maxAMShare></queue>
+      <queue name="hog"/><queue name="heavy"><weight>2</weight></queue><queue name="small"><maxResources>5120 mb, 50 vcores</maxResources><maxAMShare>0.5</maxAMShare></queue>
       <user name="zed"><maxRunningApps>1</maxRunningApps></user>`),
     site: {
       'yarn.scheduler.fair.preemption': 'true',

@@ -128,6 +128,43 @@ describe('whatever the load', () => {
   });
 });
 
+describe('rules that the differential test uncovered', () => {
+  const allocated = (scenario) =>
+    snapshotAt(load(folderWith(simulatorFiles(scenario))), 600)
+      .queues.slice(1)
+      .map((queue) => queue.allocated.memoryMB);
+
+  test('Capacity keeps the room of a queue whose ask passes its maximum from the queues after it', () => {
+    const cpu = { 'root.cpu.capacity': 50, 'root.cpu.maximum-capacity': '[memory=32768,vcores=12]' };
+    const files = capacity({
+      ...DOMINANT,
+      ...cpu,
+      'root.other.capacity': 25,
+      'root.other.user-limit-factor': 10,
+      'root.queues': 'cpu,idle,other',
+      'root.idle.capacity': 25,
+    });
+    const jobs = [
+      { queue: 'cpu', containers: 9, vcores: 3 },
+      { queue: 'other', containers: 80 },
+    ];
+    expect(allocated({ files, nodes: [4, 16_384, 24], jobs })).toEqual([4096, 0, 32_768]);
+  });
+
+  test('Fair preempts on a cluster that is wholly full', () => {
+    const files = fair(
+      '<defaultFairSharePreemptionTimeout>1</defaultFairSharePreemptionTimeout><queue name="a"/><queue name="b"/>',
+    );
+    const jobs = [
+      { queue: 'a', containers: 80 },
+      { queue: 'b', containers: 80 },
+    ];
+    expect(
+      allocated({ files, site: { 'yarn.scheduler.fair.preemption': true }, nodes: [2, 16_384, 64], jobs }),
+    ).toEqual([24_576, 8192]);
+  });
+});
+
 test("a simulation is explained as an RM is, and has SLS's gauges", () => {
   const jobs = [{ queue: 'x', containers: 40 }, { queue: 'x' }];
   const snapshot = snapshotAt(

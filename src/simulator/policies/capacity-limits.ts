@@ -65,16 +65,11 @@ export class CapacityLimits {
     );
   }
 
-  noteReach(leaf: SimQueue): void {
-    const reach = this.#reach.get(leaf) ?? [...leaf.maximum];
-    this.#reach.set(leaf, reach);
-    for (let index = 0; index < reach.length; index++) {
-      let room = Number.POSITIVE_INFINITY;
-      for (let queue: SimQueue | undefined = leaf; queue; queue = queue.parent)
-        room = Math.min(room, at(queue.maximum, index) - at(queue.used, index));
-      reach[index] = at(leaf.used, index) + room;
-    }
-    reach[0] -= reach[0] % this.#context.minimum[0];
+  noteReach(leaf: SimQueue, room: Vector): void {
+    this.#reach.set(
+      leaf,
+      mapVector(room, (amount, index) => amount + at(leaf.used, index)),
+    );
   }
 
   /** The limit of a user of weight 1. A user is served while at or below it. */

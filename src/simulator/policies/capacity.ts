@@ -1,5 +1,5 @@
 import { getOrAdd } from '../../model/collections.js';
-import { isWithinMaximums, type Outcome, offerToTree, type Policy, type PolicyContext, tryInOrder } from '../policy.js';
+import { type Outcome, type Policy, type PolicyContext, tryInOrder } from '../policy.js';
 import {
   byPriorityThenAge,
   nextRequest,
@@ -9,7 +9,7 @@ import {
   type SimNode,
   type SimQueue,
 } from '../state.js';
-import { addTo, dominantShare, fits, mapVector, type Vector } from '../vector.js';
+import { addTo, at, dominantShare, fits, mapVector, type Vector } from '../vector.js';
 import { CapacityLimits, setBounds } from './capacity-limits.js';
 import { capacityPreemption } from './capacity-preemption.js';
 
@@ -19,6 +19,7 @@ export function capacityPolicy(context: PolicyContext): Policy {
   const { config, partition, ledger, compared, minimum } = context;
   setBounds(context);
   const limits = new CapacityLimits(context);
+  const none = (): Vector => mapVector(minimum, () => 0);
   const unadmitted = new Map<SimQueue, SimApp[]>();
 
   /** As in Hadoop, this happens only when an app of the leaf comes or goes. */
@@ -50,29 +51,41 @@ export function capacityPolicy(context: PolicyContext): Policy {
     usedOfGuarantee(a) - usedOfGuarantee(b) || b.guaranteed[0] - a.guaranteed[0];
   const byUse = (a: SimApp, b: SimApp): number => a.used[0] - b.used[0] || a.number - b.number;
 
-  /** Which limit holds the app's next container, if any. */
-  const limitOn = (app: SimApp, size: Vector, userBase: Vector, givenUp?: Vector): 'user' | 'queue' | undefined => {
+  /** Which limit holds the app's next container, if any. `room` is what its queue may still take. */
+  const limitOn = (
+    app: SimApp,
+    size: Vector,
+    room: Vector,
+    userBase: Vector,
+    givenUp?: Vector,
+  ): 'user' | 'queue' | undefined => {
     const less = (amounts: Vector): Vector =>
-      givenUp ? mapVector(amounts, (amount, index) => amount - (givenUp[index] ?? 0)) : amounts;
+      givenUp ? mapVector(amounts, (amount, index) => amount - at(givenUp, index)) : amounts;
     if (limits.compare(less(app.user.used), limits.userLimit(app.leaf, app.user, userBase)) > 0) return 'user';
-    return isWithinMaximums(app.leaf, less(size), compared) ? undefined : 'queue';
+    return fits(less(size), room, compared) ? undefined : 'queue';
   };
 
-  const offerToLeaf = (leaf: SimQueue, node: SimNode): Outcome => {
-    limits.noteReach(leaf);
+  const offerToLeaf = (leaf: SimQueue, node: SimNode, room: Vector, kept: Vector): Outcome => {
+    limits.noteReach(leaf, room);
     const userBase = limits.baseUserLimit(leaf);
     let outcome = 'limited' as Outcome;
     /** Returns whether the leaf's search ends with this app. */
     const attempt = (app: SimApp): boolean => {
       const { shape, outstanding } = nextRequest(app) as Request;
-      const hasRoom = fits(shape.vector, node.free, compared);
-      const limit = limitOn(app, shape.vector, userBase);
+      const limit = limitOn(app, shape.vector, room, userBase);
       // An app at its limit may still trade a reservation elsewhere for room here.
       const traded = limit && app.reservedNodes.at(-1);
-      if (limit && (!traded || limitOn(app, shape.vector, userBase, traded.reservation?.shape.vector)))
-        return limit === 'queue';
+      if (limit && (!traded || limitOn(app, shape.vector, room, userBase, traded.reservation?.shape.vector))) {
+        if (limit === 'user') return false;
+        // The room that a queue cannot use, because its ask is larger, is kept from the queues after it.
+        if (fits(minimum, room, compared)) {
+          addTo(kept, room);
+          outcome = 'no-room';
+        }
+        return true;
+      }
       outcome = 'no-room';
-      if (hasRoom) {
+      if (fits(shape.vector, node.free, compared)) {
         if (traded) ledger.unreserve(traded);
         ledger.grant(app, node);
       } else if (!limit && app.reservedNodes.length < outstanding && fits(shape.vector, node.total, compared))
@@ -83,6 +96,28 @@ export function capacityPolicy(context: PolicyContext): Policy {
     };
     if (leaf.spec.ordering === 'fifo') leaf.askers.some(attempt);
     else tryInOrder(leaf.askers, always, byUse, attempt);
+    return outcome;
+  };
+
+  /** `above` is what the parent may still take. `kept` grows by the room that queues keep for themselves. */
+  const offerTo = (queue: SimQueue, node: SimNode, round: number, above: Vector, kept: Vector): Outcome => {
+    const room = mapVector(above, (amount, index) =>
+      Math.max(0, Math.min(amount, at(queue.maximum, index) - at(queue.used, index))),
+    );
+    room[0] -= room[0] % minimum[0];
+    let outcome = queue.children.length === 0 ? offerToLeaf(queue, node, room, kept) : 'limited';
+    const isEligible = (child: SimQueue): boolean =>
+      child.askingApps > 0 && child.blockedInRound !== round && (room[0] > 0 || child.reservations > 0);
+    tryInOrder(queue.children, isEligible, compareQueues, (child) => {
+      if (!isEligible(child)) return false;
+      const keptBelow = none();
+      const below = offerTo(child, node, round, room, keptBelow);
+      addTo(room, keptBelow, -1);
+      addTo(kept, keptBelow);
+      if (below !== 'limited') outcome = below;
+      return below === 'taken';
+    });
+    if (outcome === 'limited') queue.blockedInRound = round;
     return outcome;
   };
 
@@ -100,7 +135,7 @@ export function capacityPolicy(context: PolicyContext): Policy {
     offer(node, round) {
       let grants = 0;
       while (grants < config.grantsPerHeartbeat && !node.reservation && fits(minimum, node.free, compared)) {
-        if (offerToTree(rootOf(partition), round, compareQueues, (leaf) => offerToLeaf(leaf, node)) !== 'taken') break;
+        if (offerTo(rootOf(partition), node, round, partition.total, none()) !== 'taken') break;
         grants++;
       }
       return grants > 0;

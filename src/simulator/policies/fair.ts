@@ -1,5 +1,5 @@
 import { compareText } from '../../model/collections.js';
-import { isWithinMaximums, type Outcome, offerToTree, type Policy, type PolicyContext, tryInOrder } from '../policy.js';
+import { type Outcome, type Policy, type PolicyContext, tryInOrder } from '../policy.js';
 import {
   byPriorityThenAge,
   nextRequest,
@@ -64,12 +64,23 @@ export function fairPolicy(context: PolicyContext): Policy {
     );
   };
 
+  /** A maximum of the whole cluster is no maximum: a full cluster must not keep an app from reserving or preempting. */
+  const isWithinMaximums = (queue: SimQueue | undefined, size: Vector): boolean =>
+    !queue ||
+    (size.every(
+      (amount, index) =>
+        amount === 0 ||
+        at(queue.maximum, index) >= at(total, index) ||
+        amount + at(queue.used, index) <= at(queue.maximum, index),
+    ) &&
+      isWithinMaximums(queue.parent, size));
+
   const isAllowed = (app: SimApp): boolean => {
     const { shape, isMaster } = nextRequest(app) as Request;
     const limit = isMaster ? masterLimit(app.leaf) : undefined;
     return (
       (!limit || fits(shape.vector, limit, compared, app.leaf.masters)) &&
-      isWithinMaximums(app.leaf, shape.vector, compared)
+      isWithinMaximums(app.leaf, shape.vector)
     );
   };
 
@@ -99,6 +110,18 @@ export function fairPolicy(context: PolicyContext): Policy {
     return outcome;
   };
 
+  const offerTo = (queue: SimQueue, node: SimNode, round: number): Outcome => {
+    let outcome = queue.children.length === 0 ? offerToLeaf(queue, node) : 'limited';
+    const isEligible = (child: SimQueue): boolean => child.askingApps > 0 && child.blockedInRound !== round;
+    tryInOrder(queue.children, isEligible, compareQueues, (child) => {
+      const below = offerTo(child, node, round);
+      if (below !== 'limited') outcome = below;
+      return below === 'taken';
+    });
+    if (outcome === 'limited') queue.blockedInRound = round;
+    return outcome;
+  };
+
   return {
     add(app) {
       app.admission = 'admitted';
@@ -115,7 +138,7 @@ export function fairPolicy(context: PolicyContext): Policy {
       const floor = node.free[0] * (1 - (config.freeRoomPerHeartbeat ?? 1));
       let grants = 0;
       while (grants < config.grantsPerHeartbeat && !node.reservation && node.free[0] >= Math.max(floor, minimum[0])) {
-        if (offerToTree(rootOf(partition), round, compareQueues, (leaf) => offerToLeaf(leaf, node)) !== 'taken') break;
+        if (offerTo(rootOf(partition), node, round) !== 'taken') break;
         grants++;
       }
       return grants > 0;
