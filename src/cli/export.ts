@@ -32,11 +32,16 @@ async function writerFor(format: string, args: Arguments): Promise<Writer> {
     : args.only
       ? filterOptions(args).parts
       : (['queues'] as const);
+  if (args.table && !filterOptions(args).parts.some((part) => part === args.table))
+    throw new UsageError(`--only leaves out the ${args.table} that --table asks for`);
   if (format === 'csv') {
     const [part = 'queues', second] = parts;
     if (second) throw new UsageError('CSV holds one table; choose it with --table');
     const write = (await import('../output/csv.js')).csvWriter(part, user);
-    return (snapshot) => [write(snapshot)];
+    return (snapshot) => {
+      if (!snapshot[part] && !isWatching(args)) throw new Error(`the ${part} of ${snapshot.source.name} are unknown`);
+      return [write(snapshot)];
+    };
   }
   if (format === 'table') {
     const [{ plainTable }, { isUtf8Locale }] = await Promise.all([

@@ -7,6 +7,8 @@ import { type Address, parseAddresses } from '../rm/address.js';
 import { describeText } from '../rm/decode/json-stream.js';
 import { answersIn, recogniseAnswer, type SavedFiles } from '../rm/saved.js';
 
+import { say } from './streams.js';
+
 export type Location =
   | { kind: 'rm'; addresses: Address[]; configFolder?: string }
   | { kind: 'files'; path: string; files: SavedFiles }
@@ -32,12 +34,17 @@ function recogniseFile(path: string): Location {
   if (!stats.isFile()) return { kind: 'events', path };
   const start = startOf(path);
   if (start.startsWith(SIGNATURE)) return { kind: 'recording', path };
-  if (/^\s*\{\s*"schema"\s*:/.test(start)) return { kind: 'snapshot', path };
+  // With its keys sorted, a snapshot begins with its apps.
+  if (/^\s*\{\s*("schema"\s*:|"apps"\s*:\s*(\[|null\s*,))/.test(start)) return { kind: 'snapshot', path };
+  if (/^\s*\{\s*"RemoteException"/.test(start)) return { kind: 'files', path, files: { scheduler: path } };
   const answer = recogniseAnswer(start);
   if (answer) return { kind: 'files', path, files: { [answer]: path } };
   if (/<(configuration|allocations)\b/.test(start))
     throw new UsageError(`${path} is a configuration file; pass its folder with --config`);
-  if (/^\s*<|^This is standby/.test(start)) throw new Error(`${path}: ${describeText(start)}`);
+  if (/^\s*<|^[^{]*(standby|active) RM/.test(start)) throw new Error(`${path}: ${describeText(start)}`);
+  if (start.startsWith('\x1f'))
+    throw new Error(`${path} is compressed; unpack it, or pipe an event log through zcat into yarn-top -`);
+  if (start.trim() === '') say(`${path} is empty, and is read as an event log without events`);
   return { kind: 'events', path };
 }
 

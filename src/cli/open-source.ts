@@ -5,7 +5,7 @@ import { UsageError } from '../model/errors.js';
 import { staticSource } from '../model/feed.js';
 import { withRates } from '../model/rates.js';
 import type { Snapshot } from '../model/snapshot.js';
-import type { Source } from '../model/source.js';
+import { PARTS, type Source } from '../model/source.js';
 import { parseWhen } from '../model/when.js';
 import { savedSource } from '../rm/saved.js';
 import { type Location, locate, NO_SOURCE } from './locate.js';
@@ -60,7 +60,7 @@ async function openDemo(args: Arguments, purpose: Purpose): Promise<Opened> {
   );
 }
 
-async function openRecording(path: string, at: string | undefined, { isMonitor }: Purpose): Promise<Opened> {
+async function openRecording(path: string, { at, raw }: Arguments, { isMonitor }: Purpose): Promise<Opened> {
   const [{ Recording }, { replayed, replaySource }] = await Promise.all([
     import('../history/recording.js'),
     import('../history/replay.js'),
@@ -73,8 +73,11 @@ async function openRecording(path: string, at: string | undefined, { isMonitor }
     throw new UsageError(
       `--at ${at} is before the recording, which runs from ${first.snapshot.time} to ${new Date(end.time).toISOString()}`,
     );
-  if (time > end.time + 60_000) say(`--at ${at} is after the end of the recording; this is its last frame`);
   const start = at === undefined ? first : recording.at(time);
+  if (at !== undefined && time - start.header.time > 60_000)
+    say(`nothing was recorded at ${at}; this is the last frame before, of ${start.snapshot.time}`);
+  if (raw && start.snapshot.cluster.metrics === undefined)
+    say(`${path} was recorded without --raw, so it has no metrics`);
   return {
     source: replaySource(recording, at === undefined && !isMonitor ? recording.at(time) : start),
     *frames() {
@@ -115,7 +118,9 @@ const ONLY_FOR: [keyof Arguments, Location['kind'][], string][] = [
 
 export async function openLocation(location: Location, args: Arguments, purpose: Purpose): Promise<Opened> {
   const raw = args.raw ?? false;
-  const { parts } = filterOptions(args);
+  const filters = filterOptions(args);
+  // Only the tree can tell which apps are under a queue.
+  const parts = PARTS.filter((part) => filters.parts.includes(part) || (part === 'queues' && filters.queues));
   const misfit = ONLY_FOR.find(([name, kinds]) => args[name] !== undefined && !kinds.includes(location.kind));
   if (misfit) throw new UsageError(`--${misfit[0]} is only for ${misfit[2]}`);
   switch (location.kind) {
@@ -146,7 +151,7 @@ export async function openLocation(location: Location, args: Arguments, purpose:
       return explained(logSource(isStdin ? process.stdin : createReadStream(location.path), options));
     }
     case 'recording':
-      return openRecording(location.path, args.at, purpose);
+      return openRecording(location.path, args, purpose);
     case 'snapshot':
       return openSnapshot(location.path);
   }

@@ -6,7 +6,7 @@ export async function print(text: string): Promise<void> {
   if (!process.stdout.write(text)) await once(process.stdout, 'drain');
 }
 
-/** Everything else goes to stderr, as one line. */
+/** Everything else goes to stderr, as one line, and without any password that was typed in a URL. */
 export function say(message: string): void {
-  process.stderr.write(`yarn-top: ${safeText(message)}\n`);
+  process.stderr.write(`yarn-top: ${safeText(message).replace(/\/\/[^\s/:]+:\S*@/g, '//[secret]@')}\n`);
 }

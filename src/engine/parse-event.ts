@@ -18,7 +18,7 @@ function text(name: string, value: unknown): string {
 }
 
 function whole(name: string, value: unknown): number | undefined {
-  if (value == null) return undefined;
+  if (value === undefined) return undefined;
   return typeof value === 'number' && Number.isSafeInteger(value) && value >= 0
     ? value
     : refuse(name, value, 'a whole number, 0 or more');
@@ -65,7 +65,7 @@ export function parseEvent(line: string): Event {
       op ? `unknown op "${op.slice(0, 60)}"; the manual's page on the engine lists them` : 'an event needs "op"',
     );
   }
-  const time = whole('time', fields.time);
+  const time = whole('time', fields.time ?? undefined);
   if (time !== undefined && time > LATEST_TIME) refuse('time', time, 'in epoch milliseconds');
   return {
     op,

@@ -1,4 +1,13 @@
-import { closeSync, fstatSync, ftruncateSync, openSync, writeFileSync } from 'node:fs';
+import {
+  closeSync,
+  fchmodSync,
+  fstatSync,
+  ftruncateSync,
+  openSync,
+  realpathSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import type { Snapshot } from '../model/snapshot.js';
 import { diff } from './delta.js';
 import { encodeFrame, FIRST_LINE, type Header } from './format.js';
@@ -26,7 +35,7 @@ export class Recorder {
     try {
       if (!fstatSync(descriptor).isFile()) throw new Error(`${name} is not a regular file`);
       unlock = await lockFile(descriptor, name);
-      return new Recorder(descriptor, unlock, name);
+      return new Recorder(descriptor, unlock, realpathSync(name));
     } catch (error) {
       unlock?.();
       closeSync(descriptor);
@@ -41,7 +50,10 @@ export class Recorder {
   ) {
     this.#descriptor = descriptor;
     this.#unlock = unlock;
-    if (fstatSync(descriptor).size === 0) writeFileSync(descriptor, FIRST_LINE);
+    if (fstatSync(descriptor).size === 0) {
+      fchmodSync(descriptor, 0o600);
+      writeFileSync(descriptor, FIRST_LINE);
+    }
     const file = new FrameFile(descriptor, name);
     const last = file.before(file.size);
     this.#totals = last;
@@ -49,6 +61,12 @@ export class Recorder {
     this.size = last?.end ?? FIRST_LINE.length;
     // A torn tail's header would claim the bytes of the frames that follow.
     if (this.size < file.size) ftruncateSync(descriptor, this.size);
+  }
+
+  /** Whether something else has removed, replaced or changed the file. */
+  get isDisplaced(): boolean {
+    const named = statSync(this.name, { throwIfNoEntry: false });
+    return named?.ino !== fstatSync(this.#descriptor).ino || named.size !== this.size;
   }
 
   /** If the write fails the file is as it was, and a later frame can still be added. */
@@ -61,7 +79,7 @@ export class Recorder {
       { ...totals, keyDistance: this.size - keyOffset },
       base ? (diff(base.snapshot, snapshot) ?? {}) : snapshot,
     );
-    if (fstatSync(this.#descriptor).size !== this.size) throw new Error(`${this.name} was changed by something else`);
+
     try {
       writeFileSync(this.#descriptor, frame);
     } catch (error) {

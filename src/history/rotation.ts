@@ -30,11 +30,17 @@ export class RotatingRecorder {
     this.#bounds = bounds;
   }
 
-  append(snapshot: Snapshot): Promise<void> {
+  /** Resolves to a note if the file had been removed or changed, and was opened anew. */
+  append(snapshot: Snapshot): Promise<string | undefined> {
     const done = this.#queue.then(async () => {
+      const wasDisplaced = this.#recorder?.isDisplaced;
+      if (wasDisplaced) this.#release();
       this.#rotateIfDue(Date.parse(snapshot.time));
       this.#recorder ??= await Recorder.open(this.#name);
       this.#recorder.append(snapshot);
+      return wasDisplaced
+        ? `${this.#name} was removed or changed by something else, and has been opened anew`
+        : undefined;
     });
     this.#queue = done.catch(() => undefined);
     return done;
@@ -42,6 +48,10 @@ export class RotatingRecorder {
 
   async close(): Promise<void> {
     await this.#queue;
+    this.#release();
+  }
+
+  #release(): void {
     this.#recorder?.close();
     this.#recorder = undefined;
   }
@@ -54,8 +64,7 @@ export class RotatingRecorder {
     let target = stamped;
     for (let copy = 2; existsSync(target); copy++) target = `${stamped}-${copy}`;
     renameSync(this.#name, target);
-    recorder.close();
-    this.#recorder = undefined;
+    this.#release();
     if (keep === undefined) return;
     const [folder, base] = [dirname(this.#name), basename(this.#name)];
     const rotated = readdirSync(folder).filter(

@@ -26,6 +26,8 @@ export interface QueueContext {
   kind: SchedulerKind | null;
   totals: PartitionTotals;
   gauges: GaugeReading | undefined;
+  /** RMs before 2.10.1, and 3.0 to 3.2, measure the default partition only. */
+  labelsWithoutBeans: string[];
   /** By queue, summed from the apps; undefined without an app list. Dear, and seldom needed. */
   tallies: () => Map<string, Tally> | undefined;
   users: Map<string, QueueUser[]> | null;
@@ -72,7 +74,9 @@ function joinPartitions(
   limits: QueueLimits | null,
   context: QueueContext,
 ): Record<string, QueuePartition> {
-  const names = Object.keys({ [DEFAULT_PARTITION]: null, ...branch.load, ...gauges?.load });
+  // Without the scheduler, what a queue holds under a label that has no beans is unknown, not nothing.
+  const unmeasured = branch.load ? [] : context.labelsWithoutBeans;
+  const names = [...Object.keys({ [DEFAULT_PARTITION]: null, ...branch.load, ...gauges?.load }), ...unmeasured];
   const isUnlabelled = Object.keys(context.totals).length === 1;
   const entries = names.map((name): [string, QueuePartition] => {
     const measured = gauges?.load[name];
@@ -113,7 +117,8 @@ export function assembleQueue(branch: Branch, context: QueueContext): Queue {
   const { allocated, pending, reserved } = rows.reduce<Load>(addLoad, NO_LOAD);
   const counters = gauges?.counters ?? UNKNOWN_COUNTERS;
   const { containers } = counters.preempted;
-  const users = context.gauges?.users?.get(branch.path) ?? (context.users && (context.users.get(branch.path) ?? NONE));
+  const beanUsers = context.labelsWithoutBeans.length === 0 ? context.gauges?.users : undefined;
+  const users = beanUsers?.get(branch.path) ?? (context.users && (context.users.get(branch.path) ?? NONE));
   const queue: Queue = {
     path: branch.path,
     parent: branch.parent,

@@ -4,6 +4,7 @@ import { assembleQueue, type Branch, branchesOf, type QueueContext } from './ass
 import { memoize } from './collections.js';
 import type { Queue } from './queue.js';
 import type { GaugeReading, Readings, SchedulerReading } from './readings.js';
+import { DEFAULT_PARTITION, NO_USAGE } from './resources.js';
 import type { AsOf, Problem, Snapshot, SourceInfo } from './snapshot.js';
 import { tallyApps, tallyUsers } from './tallies.js';
 import { lineage, queueResolver } from './tree.js';
@@ -24,23 +25,33 @@ export function withFullQueuePaths(apps: readonly App[], queues: readonly Pick<B
   });
 }
 
-const FIGURE_GROUPS = ['allocated', 'pending', 'reserved', 'apps'] as const;
 const MOST_NAMED = 20;
 
-function negativeFigures(queues: readonly Queue[]): Problem[] {
+function negativeFigures(part: 'queues' | 'apps', rows: readonly (Queue | App)[]): Problem[] {
   const found: string[] = [];
-  for (const queue of queues) {
-    for (const group of FIGURE_GROUPS) {
-      const figures: object = queue[group];
-      for (const name in figures) {
-        const value = figures[name as keyof object];
-        if (typeof value === 'number' && value < 0)
-          found.push(`${queue.path} has a negative ${group}.${name}: ${value}`);
-      }
+  const check = (row: Queue | App, group: string, figures: object): void => {
+    if (figures === NO_USAGE) return;
+    for (const name in figures) {
+      const value = figures[name as keyof object];
+      if (typeof value === 'number' && value < 0)
+        found.push(`${'path' in row ? row.path : row.id} has a negative ${group}.${name}: ${value}`);
     }
+  };
+  for (const row of rows) {
+    check(row, 'allocated', row.allocated);
+    check(row, 'pending', row.pending);
+    check(row, 'reserved', row.reserved);
+    if ('apps' in row) check(row, 'apps', row.apps);
   }
   const more = found.length > MOST_NAMED ? [`${found.length - MOST_NAMED} more figures are negative`] : [];
-  return [...found.slice(0, MOST_NAMED), ...more].map((message) => ({ part: 'queues', message }));
+  return [...found.slice(0, MOST_NAMED), ...more].map((message) => ({ part, message }));
+}
+
+/** An RM can be set to list only the caller's apps, and sums over those are not the queues'. Reads differ in age, hence the margin. */
+function describeShortList(listed: number, { summary }: Readings): string | undefined {
+  const counted = (summary?.apps.running ?? 0) + (summary?.apps.pending ?? 0);
+  if (listed >= counted / 2 || counted - listed <= 4) return undefined;
+  return `only ${listed} of ${counted} apps are listed; if that lasts, yarn.webapp.filter-entity-list-by-user hides other users' apps`;
 }
 
 /** Makes the function that joins readings into a snapshot. It redoes only the work whose inputs changed. */
@@ -60,12 +71,21 @@ export function assembler({
     const { scheduler, gauges } = readings;
     const branches = scheduler?.queues ?? (gauges && gaugeTree(gauges));
     const apps = readings.apps && branches ? resolveApps(readings.apps, branches) : readings.apps;
+    const totals = partitionTotals(readings);
+    const labelsWithoutBeans = gauges
+      ? Object.keys(totals).filter(
+          (name) => name !== DEFAULT_PARTITION && totals[name]?.memoryMB !== 0 && !(name in gauges.totals),
+        )
+      : [];
+    const shortList = apps && describeShortList(apps.length, readings);
+    const counted = shortList ? undefined : apps;
     const context: QueueContext = {
       kind: scheduler?.kind ?? gauges?.kind ?? null,
-      totals: partitionTotals(readings),
+      totals,
       gauges,
-      tallies: () => apps && tallyQueues(apps),
-      users: usersOf(apps, scheduler) ?? (gauges?.users ? new Map() : null),
+      labelsWithoutBeans,
+      tallies: () => counted && tallyQueues(counted),
+      users: usersOf(counted, scheduler) ?? (gauges?.users && labelsWithoutBeans.length === 0 ? new Map() : null),
       hasApps: apps !== undefined,
       raw,
     };
@@ -86,7 +106,13 @@ export function assembler({
       queues,
       apps: apps ?? null,
       nodes: readings.nodes ?? null,
-      problems: [...problems, ...ambiguous, ...negativeFigures(queues ?? [])],
+      problems: [
+        ...problems,
+        ...ambiguous,
+        ...(shortList ? [{ part: 'apps', message: shortList }] : []),
+        ...negativeFigures('queues', queues ?? []),
+        ...negativeFigures('apps', apps ?? []),
+      ],
     };
   };
 }

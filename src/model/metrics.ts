@@ -75,10 +75,11 @@ export function layoutOf(record: MetricRecord): MetricLayout {
 export function loadOf(record: MetricRecord, { customResources }: MetricLayout): Load {
   const usage = (kind: keyof typeof GAUGES): Usage => {
     const [memory, vcores, containers] = GAUGES[kind];
-    const custom =
-      customResources.length === 0
-        ? undefined
-        : Object.fromEntries(customResources.map((name) => [name, toFigure(record[`${kind}Resource.${name}`]) ?? 0]));
+    const amounts = customResources.flatMap((name) => {
+      const amount = toFigure(record[`${kind}Resource.${name}`]);
+      return amount === null ? [] : [[name, amount] as const];
+    });
+    const custom = amounts.length > 0 ? Object.fromEntries(amounts) : undefined;
     return usageOf(
       { memoryMB: toFigure(record[memory]), vcores: toFigure(record[vcores]), custom },
       toFigure(record[containers]),

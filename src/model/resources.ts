@@ -100,6 +100,10 @@ export function addLoad(a: Load, b: Load): Load {
 /** `usage`, with its unknown figures taken from `fallback`. */
 export function fillUsage(usage: Usage, fallback: Usage): Usage {
   if (usage.memoryMB === null) return { ...fallback, containers: usage.containers ?? fallback.containers };
-  if (usage.vcores !== null && usage.containers !== null) return usage;
-  return { ...usage, vcores: usage.vcores ?? fallback.vcores, containers: usage.containers ?? fallback.containers };
+  const custom = usage.custom ?? fallback.custom;
+  if (usage.vcores !== null && usage.containers !== null && custom === usage.custom) return usage;
+  return usageOf(
+    { memoryMB: usage.memoryMB, vcores: usage.vcores ?? fallback.vcores, custom },
+    usage.containers ?? fallback.containers,
+  );
 }

@@ -10,6 +10,7 @@ import { labelsDecoder } from './decode/jmx.js';
 import { Disagreements } from './disagreement.js';
 import {
   asOfReadings,
+  ENDPOINTS,
   type Endpoint,
   type EndpointName,
   PARTITION_BEANS_PATH,
@@ -90,12 +91,14 @@ export class Reader {
         this.#refusesDeSelects = true;
         return this.read(endpoint, meter);
       }
-      if (error instanceof Standby) throw new Unreachable(`${this.#connection.name}: ${error.message}`);
-      // Only if the RM still answers is this one endpoint's fault.
+      // Only if the same RM is still active is this one endpoint's fault.
       if (!(error instanceof Refusal) || error.status === 401 || error.status >= 502) await this.#confirmSameRm();
-      this.#readings[endpoint.reading] = undefined;
-      this.#readAt.delete(endpoint.name);
-      this.#failures.set(endpoint.name, messageOf(error));
+      this.#failures.set(
+        endpoint.name,
+        error instanceof Standby ? 'redirected elsewhere, although this RM is the active one' : messageOf(error),
+      );
+      // The last queue figures are kept, and the snapshot is then stale.
+      if (!this.#queueFailure()) this.#forget(endpoint);
       return false;
     }
   }
@@ -105,9 +108,9 @@ export class Reader {
       const readAt = this.#readAt.get(name);
       return readAt === undefined ? null : isoTime(readAt);
     };
-    const stale = this.#stale;
+    const stale = this.#stale ?? this.#queueFailure();
     const problems: Problem[] = [
-      ...(stale ? [{ part: 'rm', message: stale }] : []),
+      ...(this.#stale ? [{ part: 'rm', message: this.#stale }] : []),
       ...[...this.#failures].map(([part, message]) => ({ part, message })),
       ...(this.#readings.gauges && this.#readings.scheduler ? this.#disagreements.problems : []),
     ];
@@ -118,6 +121,16 @@ export class Reader {
       ...(this.#options.insecure && { insecure: true }),
     };
     return this.#assemble(this.#readings, { time: isoTime(Date.now()), asOf: asOfReadings(timeOf), source, problems });
+  }
+
+  #queueFailure(): string | undefined {
+    const [scheduler, jmx] = [this.#failures.get('scheduler'), this.#failures.get('jmx')];
+    return scheduler && jmx && `${this.#connection.name} gives no queues. scheduler: ${scheduler}. jmx: ${jmx}`;
+  }
+
+  #forget({ name, reading }: Endpoint): void {
+    this.#readings[reading] = undefined;
+    this.#readAt.delete(name);
   }
 
   async #confirmSameRm(): Promise<void> {
@@ -141,6 +154,8 @@ export class Reader {
     Object.assign(before, reading);
     this.#readAt.set(name, askedAt);
     this.#failures.delete(name);
+    if (!this.#queueFailure())
+      for (const endpoint of ENDPOINTS) if (this.#failures.has(endpoint.name)) this.#forget(endpoint);
 
     const { scheduler, nodes } = reading;
     const partitions = nodes?.map((node) => node.partition) ?? Object.keys(scheduler?.queues[0]?.load ?? {});

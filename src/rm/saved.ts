@@ -8,7 +8,7 @@ import { staticSource } from '../model/feed.js';
 import type { Readings } from '../model/readings.js';
 import type { Problem, Snapshot } from '../model/snapshot.js';
 import type { Part, Source } from '../model/source.js';
-import { isoTime } from '../model/units.js';
+import { formatDuration, isoTime } from '../model/units.js';
 import { appsDecoder } from './decode/apps.js';
 import type { Identity } from './decode/cluster.js';
 import { type Decoder, decodeStream, MAX_ANSWER_MB } from './decode/json-stream.js';
@@ -21,11 +21,12 @@ export interface SavedOptions {
 
 export type SavedFiles = Partial<Record<EndpointName, string>>;
 
+const SAVED_TOGETHER_MS = 3_600_000;
 const ALL = [INFO, ...ENDPOINTS];
 
 /** Which answer a file holds, by how it begins. */
 export function recogniseAnswer(start: string): EndpointName | undefined {
-  const key = /^\s*\{\s*"(\w+)"\s*:\s*[{[n]/.exec(start)?.[1];
+  const key = /^\s*\{\s*"(\w+)"\s*:/.exec(start)?.[1];
   return ALL.find((endpoint) => endpoint.envelope === key)?.name;
 }
 
@@ -71,6 +72,12 @@ async function readSaved(name: string, files: SavedFiles, { raw, parts }: SavedO
     readings.scheduler || readings.gauges ? undefined : (damaged.get('scheduler') ?? damaged.get('jmx'));
   if (!time || queueFault)
     throw new Error(queueFault ?? [...damaged.values()][0] ?? `${name} holds no answer for ${parts.join(', ')}`);
+  const spanMs = Date.parse(time) - Date.parse([...savedAt.values()].sort()[0] ?? time);
+  if (spanMs > SAVED_TOGETHER_MS)
+    problems.push({
+      part: 'files',
+      message: `the answers were saved ${formatDuration(spanMs)} apart, and may not agree`,
+    });
   const asOf = asOfReadings((endpoint) => savedAt.get(endpoint) ?? null);
   return assembler({ raw })(readings, { time, asOf, source: { kind: 'files', name }, problems });
 }

@@ -23,18 +23,12 @@ export interface RmOptions extends HttpSettings {
 
 const RECENTLY_MS = 24 * 3_600_000;
 
-/** A snapshot is of no use without the first of the parts that were asked for. */
+/** A snapshot is of no use without queue figures, or, if those were not asked for, without any part that was. */
 function checkUseful(snapshot: Snapshot, parts: readonly Part[]): void {
-  const needed: readonly Part[] = parts.includes('queues') ? ['queues'] : parts;
-  if (needed.some((part) => snapshot[part] !== null)) return;
-  const reasons = snapshot.problems.filter(({ part }) =>
-    endpointsFor(needed).some((endpoint) => endpoint.part && endpoint.name === part),
-  );
+  if (snapshot.source.stale) throw new Error(snapshot.source.stale);
+  if (parts.some((part) => snapshot[part] !== null)) return;
   throw new Error(
-    `${snapshot.source.name} gave no ${needed.join(' or ')}. ${reasons
-      .map(({ part, message }) => `${part}: ${message}`)
-      .reverse()
-      .join('. ')}`,
+    `${snapshot.source.name} gives no ${parts.join(' or ')}. ${snapshot.problems.map(({ part, message }) => `${part}: ${message}`).join('. ')}`,
   );
 }
 

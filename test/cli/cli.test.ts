@@ -121,16 +121,25 @@ describe('options', () => {
     });
   });
 
+  test('--queues finds apps that name their queue by its last part, also with --only apps', async () => {
+    expect(
+      await yarnTopJson([fixture('captures/2.10.2-capacity'), '--only', 'apps', '--queues', 'root.prod']),
+    ).toMatchObject({ queues: null, apps: { length: 5 } });
+  });
+
   test('--buckets sets the buckets of a log from standard input', async () => {
     const { queues, apps } = await yarnTopJson(['-', '--buckets', '5,10'], { input: readFileSync(LOG) });
     expect([queues[0].runtimeBuckets.map((bucket) => bucket.fromMinutes), apps]).toEqual([[0, 5, 10], null]);
   });
 
-  test('a snapshot that was saved opens again', async () => {
-    const { stdout } = await yarnTop([CAPTURE]);
-    expect((await yarnTopJson([join(folderWith({ saved: stdout }), 'saved')])).queues).toEqual(
-      JSON.parse(stdout).queues,
-    );
+  test('a snapshot that was saved opens again, also with its keys sorted', async () => {
+    const snapshot = await yarnTopJson([CAPTURE]);
+    const folder = folderWith({
+      saved: snapshot,
+      sorted: Object.fromEntries(Object.entries(snapshot).sort(([a], [b]) => a.localeCompare(b))),
+    });
+    for (const name of ['saved', 'sorted'])
+      expect((await yarnTopJson([join(folder, name)])).queues).toEqual(snapshot.queues);
   });
 });
 
@@ -160,6 +169,8 @@ test.each([
   [['--config', 'src'], 1, 'there is no yarn-site.xml'],
   [['src'], 1, 'holds none of'],
   [['README.md'], 1, 'README.md, line 1: not valid JSON'],
+  [[LOG, '--format', 'csv', '--table', 'apps'], 1, 'are unknown'],
+  [['doctor', '--ca', 'x', 'ftp://rm', 'http://bob:hunter2@rm'], 2, '//[secret]@rm'],
   [['why', LOG], 1, 'without the apps'],
 ])('%j gets one line and exit code %i', async (args, code, cause) => {
   const result = await yarnTop(args);

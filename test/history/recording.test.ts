@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { readdirSync, readFileSync, statSync, truncateSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import fc from 'fast-check';
@@ -129,6 +129,18 @@ describe('a recording', () => {
     expect(
       asText(['r.20260101T000320Z', 'r.20260101T000500Z', 'r'].flatMap((name) => replay(join(folder, name)).frames)),
     ).toEqual(asText(FRAMES.slice(20, 45)));
+  });
+
+  test('that is removed or emptied under its recorder is begun anew', async () => {
+    const file = join(folderWith(), 'r');
+    const recorder = await RotatingRecorder.open(file, { maxBytes: 1e9 });
+    onTestFinished(() => recorder.close());
+    await recorder.append(FRAMES[0]);
+    for (const disturb of [rmSync, truncateSync]) {
+      disturb(file);
+      expect(await recorder.append(FRAMES[1])).toContain('opened anew');
+      expect(replay(file).frames).toEqual([FRAMES[1]]);
+    }
   });
 
   test('of format 1 opens whole', async () => {

@@ -62,6 +62,16 @@ describe('authentication', () => {
     expect(snapshot).not.toMatch(new RegExp(`hunter2|${btoa('ann:hunter2')}`));
   });
 
+  test('nor does the start of one, from a message that is cut short', async () => {
+    const rm = await mockRm({
+      nodes: (request, response) => response.end(`Invalid token: ${request.headers.authorization}`),
+    });
+    const { problems } = await connect(rm.url, {
+      env: { YARN_TOP_TOKEN: Array.from({ length: 90 }, (_, index) => index).join('') },
+    }).read();
+    expect(problems[0].message).toMatch(/Invalid token: Bearer \[secret\]"$/);
+  });
+
   test('a user name stays text in the query', async () => {
     const rm = await mockRm();
     await connect(rm.url, { userName: 'a&doAs=b #é' }).read();

@@ -135,6 +135,38 @@ describe('odd answers', () => {
     expect(problems.filter(({ part }) => part === 'nodes')).toEqual([]);
   });
 
+  test('without partition beans, labelled use comes from REST or is unknown', async () => {
+    const answers = answersOf(CAPACITY);
+    answers.jmx.beans = answers.jmx.beans.filter((bean) => !bean.name.includes('Partition'));
+    expect(queueOf(await snapshotOfAnswers(answers), 'root.dev.ml')).toMatchObject({
+      allocated: { memoryMB: 58_368 },
+      users: [{ name: 'carol', allocated: { memoryMB: 58_368 } }],
+    });
+    expect(
+      queueOf(await snapshotOfAnswers({ ...answers, scheduler: undefined }), 'root.dev.ml').allocated.memoryMB,
+    ).toBeNull();
+  });
+
+  test("an app list that is only the caller's is named, and not summed into queues", async () => {
+    const snapshot = await snapshotOfAnswers({
+      ...answersOf('captures/3.4.2-fair'),
+      jmx: undefined,
+      apps: { apps: {} },
+    });
+    expect(queueOf(snapshot, 'root.dev.ml')).toMatchObject({
+      pending: { memoryMB: null, containers: 8 },
+      apps: { running: 1 },
+    });
+    expect(snapshot.problems).toContainEqual({ part: 'apps', message: expect.stringContaining('only 0 of 7 apps') });
+  });
+
+  test("a NaN among the GPUs is the scheduler's figure, not 0", async () => {
+    const answers = answersOf('captures/3.4.2-capacity-gpu');
+    for (const bean of answers.jmx.beans)
+      if ('AllocatedResource.yarn.io/gpu' in bean) bean['AllocatedResource.yarn.io/gpu'] = 'NaN';
+    expect(queueOf(await snapshotOfAnswers(answers), 'root.ml').allocated.custom).toEqual({ 'yarn.io/gpu': 8 });
+  });
+
   test('a negative figure is kept and named', async () => {
     const { queues, problems } = await snapshotOfAnswers({
       scheduler: leaf({ resourcesUsed: { memory: -2048, vCores: 0 } }),

@@ -58,6 +58,12 @@ describe('a live RM', () => {
       'breaks off halfway',
       (snapshot) => snapshot.queues[0].limits,
     ],
+    [
+      'nodes',
+      reply(307, '', { location: '/other/ws/v1/cluster/nodes' }),
+      'redirected elsewhere',
+      (snapshot) => snapshot.nodes,
+    ],
     ['info', reply(404, 'Not Found'), '404: Not Found', (snapshot) => snapshot.cluster.version],
   ])('whose %s fails still gives the rest', async (part, route, message, unknown) => {
     const snapshot = await connect((await mockRm({ [part]: route })).url).read();
@@ -105,6 +111,15 @@ describe('a live RM', () => {
     expect(stale.asOf.gauges < stale.time).toBe(true);
     rm.routes = {};
     await eventually(() => expect(snapshots.at(-1).source.stale).toBeUndefined());
+  });
+
+  test('that stops giving queue figures at all is stale, and keeps the last', async () => {
+    const rm = await mockRm();
+    const snapshots = collect(connect(rm.url));
+    await eventually(() => expect(snapshots[0].problems).toEqual([]));
+    rm.routes = { jmx: reply(500, 'oops'), scheduler: reply(500, 'oops') };
+    await eventually(() => expect(snapshots.at(-1).source.stale).toContain('gives no queues'));
+    expect(snapshots.at(-1).queues[0].allocated.memoryMB).toBe(ALLOCATED_MB);
   });
 
   test('that is a Federation Router asks for a sub-cluster', async () => {

@@ -234,6 +234,10 @@ describe('inputs', () => {
     [() => withFiles({ 'trace.json': '{\n"job.id": 1,\n}' }), /trace.json, line 3: broken JSON: .*stray comma/],
     [() => withFiles({ 'trace.json': '{\n"job.id": 1 // one\n}' }), /line 2: broken JSON: JSON allows no comments/],
     [
+      () => withFiles({ 'nodes.json': '{"nodes":[\n{"node":"a",\n"memory-mb":null}]}' }),
+      /nodes.json, line 3: "memory-mb" must be a number/,
+    ],
+    [
       () => withFiles({ 'trace.json': '{"job.queue.name":"a","job.start.ms":0,"job.tasks":[{}]}' }),
       /line 1: a task needs a duration/,
     ],

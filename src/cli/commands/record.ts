@@ -1,6 +1,6 @@
 import { RotatingRecorder } from '../../history/rotation.js';
 import { messageOf, UsageError } from '../../model/errors.js';
-import { applyFilters } from '../../present/filter.js';
+import { applyFilters, checkFilters } from '../../present/filter.js';
 import { framesOf } from '../frames.js';
 import { openSource } from '../open-source.js';
 import type { Arguments } from '../options.js';
@@ -22,6 +22,7 @@ export async function run(args: Arguments): Promise<number> {
   const opened = await openSource(args, { defaultDelaySeconds: 10 });
   const [reportSource, reportFile] = [troubleReporter('the RM answers again'), troubleReporter('recording again')];
   let isWriting = true;
+  let isChecked = false;
   try {
     const recorder = await RotatingRecorder.open(args.out, bounds);
     // Frames are written whole between two turns of the event loop, so there is nothing to finish.
@@ -29,7 +30,11 @@ export async function run(args: Arguments): Promise<number> {
     say(`recording to ${args.out}`);
     for await (const snapshot of framesOf(opened, count)) {
       reportSource(snapshot.source.stale && `${snapshot.source.stale}; still trying`);
-      const fault = await recorder.append(applyFilters(snapshot, filters)).then(() => undefined, messageOf);
+      if (!isChecked && snapshot.asOf.limits) checkFilters(snapshot, filters);
+      isChecked ||= snapshot.asOf.limits !== null;
+      const fault = await recorder
+        .append(applyFilters(snapshot, filters))
+        .then((note) => void (note && say(note)), messageOf);
       isWriting = fault === undefined;
       reportFile(fault && `frames are being lost: ${fault}`);
     }

@@ -21,7 +21,7 @@ async function findApp(id: string, snapshot: Snapshot, source: Source): Promise<
 }
 
 async function explainTo(source: Source, args: Arguments): Promise<Iterable<string>> {
-  const filters = filterOptions(args);
+  const filters = filterOptions(args.json ? args : { ...args, only: undefined });
   const whole = await source.read();
   if (!whole.apps)
     throw new Error(
@@ -40,7 +40,7 @@ async function explainTo(source: Source, args: Arguments): Promise<Iterable<stri
 export async function run(args: Arguments): Promise<void> {
   if (args.app !== undefined && !/^application_\d+_\d+$/.test(args.app))
     throw new UsageError(`--app takes an id such as application_1766664000000_0004, not "${args.app}"`);
-  const { source } = await openSource(args, {});
+  const { source } = await openSource({ ...args, only: undefined }, {});
   try {
     for (const chunk of await explainTo(source, args)) await print(chunk);
   } finally {

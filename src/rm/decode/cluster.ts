@@ -1,8 +1,7 @@
-import { toFigure } from '../../model/metrics.js';
 import type { InfoReading, SummaryReading } from '../../model/readings.js';
 import type { Figure } from '../../model/resources.js';
 import type { Decoder } from './json-stream.js';
-import { envelope, fields, flag, keyword, resources, text, time } from './values.js';
+import { applicable, envelope, fields, flag, keyword, resources, text, time } from './values.js';
 
 export interface Identity extends InfoReading {
   /** ACTIVE also where there is no HA. */
@@ -24,7 +23,7 @@ export const infoDecoder: Decoder<Identity> = {
 export const summaryDecoder: Decoder<SummaryReading> = {
   finish(answer) {
     const metrics = envelope(answer, 'clusterMetrics');
-    const read = (name: string): Figure => toFigure(metrics[name]);
+    const read = (name: string): Figure => applicable(metrics[name]);
     return {
       apps: {
         running: read('appsRunning'),

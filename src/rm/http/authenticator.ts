@@ -1,6 +1,20 @@
 import { Refusal } from './faults.js';
 import { type HttpSettings, readSecret } from './settings.js';
 
+const TELLING_PREFIX = 10;
+
+/** A message may have been cut short in the middle of the secret. */
+function withoutSecret(text: string, secret: string): string {
+  const prefix = secret.slice(0, TELLING_PREFIX);
+  const [before = '', ...rests] = text.split(prefix);
+  const tails = rests.map((rest) => {
+    let length = 0;
+    while (length < rest.length && rest[length] === secret[prefix.length + length]) length++;
+    return rest.slice(length);
+  });
+  return [before, ...tails].join('[secret]');
+}
+
 /** Knows who the caller is. Secrets go to configured origins only, and each origin has its own cookie. */
 export class Authenticator {
   readonly #settings: HttpSettings;
@@ -66,6 +80,6 @@ export class Authenticator {
   /** A server may echo what it was sent. */
   redact(text: string): string {
     const cookies = [...this.#cookies.values()].map((cookie) => cookie.replace(/^hadoop\.auth="?|"$/g, ''));
-    return [...this.#secrets, ...cookies].reduce((clean, secret) => clean.replaceAll(secret, '[secret]'), text);
+    return [...this.#secrets, ...cookies].reduce((clean, secret) => withoutSecret(clean, secret), text);
   }
 }

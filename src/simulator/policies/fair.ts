@@ -79,8 +79,7 @@ export function fairPolicy(context: PolicyContext): Policy {
     const { shape, isMaster } = nextRequest(app) as Request;
     const limit = isMaster ? masterLimit(app.leaf) : undefined;
     return (
-      (!limit || fits(shape.vector, limit, compared, app.leaf.masters)) &&
-      isWithinMaximums(app.leaf, shape.vector)
+      (!limit || fits(shape.vector, limit, compared, app.leaf.masters)) && isWithinMaximums(app.leaf, shape.vector)
     );
   };
 

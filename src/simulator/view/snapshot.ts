@@ -35,6 +35,7 @@ function withCustom(load: Load, queue: SimQueue | undefined, { dimensions }: Sim
 function viewGauges(simulation: Simulation, home: Partition, raw: boolean): GaugeReading {
   const reading = readGauges(home.engine, raw);
   for (const partition of simulation.partitions.values()) {
+    reading.totals[partition.name] = toResources(partition.total, simulation.dimensions);
     for (const [path, { load }] of (partition === home ? reading : readGauges(partition.engine, false)).queues) {
       const [own, all] = [load[DEFAULT_PARTITION], reading.queues.get(path)];
       if (own && all) all.load[partition.name] = withCustom(own, partition.queues.get(path), simulation);

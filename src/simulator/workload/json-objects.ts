@@ -5,11 +5,13 @@ import { toFigure } from '../../model/metrics.js';
 
 const MAX_FILE_MB = 400;
 
-/** One JSON object of an input file. A field that is wrong is reported with the line on which the object begins. */
+/** One JSON object of an input file.  */
 export class Entry {
   constructor(
     readonly fields: Readonly<Record<string, unknown>>,
     readonly place: Place,
+    /** The text of the outermost object, in which a wrong value's line is looked up. */
+    private readonly source = '',
   ) {}
 
   has(name: string): boolean {
@@ -18,19 +20,15 @@ export class Entry {
 
   /** Not negative; it may be quoted. */
   number(name: string): number | undefined {
-    if (!this.has(name)) return undefined;
+    if (this.fields[name] === undefined) return undefined;
     const value = toFigure(this.fields[name]);
-    if (value === null || value < 0)
-      throw this.mistake(
-        `"${name}" must be a number, 0 or more, not ${JSON.stringify(this.fields[name]).slice(0, 40)}`,
-      );
+    if (value === null || value < 0) throw this.#wrongValue(name, 'a number, 0 or more');
     return value;
   }
 
   count(name: string): number | undefined {
     const value = this.number(name);
-    if (value !== undefined && !Number.isInteger(value))
-      throw this.mistake(`"${name}" must be a whole number, not ${value}`);
+    if (value !== undefined && !Number.isInteger(value)) throw this.#wrongValue(name, 'a whole number');
     return value;
   }
 
@@ -56,9 +54,18 @@ export class Entry {
     return new InputError(this.place, cause);
   }
 
+  #wrongValue(name: string, expected: string): InputError {
+    const value = JSON.stringify(this.fields[name]);
+    const below = this.source.split('\n').findIndex((line) => line.includes(`"${name}"`) && line.includes(value));
+    return new InputError(
+      { ...this.place, line: (this.place.line ?? 1) + Math.max(0, below) },
+      `"${name}" must be ${expected}, not ${value.slice(0, 40)}`,
+    );
+  }
+
   #wrap(name: string, value: unknown): Entry {
     if (typeof value !== 'object' || value === null) throw this.mistake(`"${name}" must hold objects`);
-    return new Entry(value as Record<string, unknown>, this.place);
+    return new Entry(value as Record<string, unknown>, this.place, this.source);
   }
 }
 
@@ -85,7 +92,7 @@ export function readObjects(file: string): Entry[] {
   const parseAt = (start: number, end: number): Entry => {
     const source = text.slice(start, end);
     try {
-      return new Entry(JSON.parse(source), placeAt(start));
+      return new Entry(JSON.parse(source), placeAt(start), source);
     } catch {
       // JSON.parse does not say where.
       const errors: ParseError[] = [];
