@@ -1,8 +1,8 @@
 /** Prints snapshots for programs. */
 import { UsageError } from '../model/errors.js';
 import type { Snapshot } from '../model/snapshot.js';
-import { PARTS } from '../model/source.js';
 import { jsonChunks, toJson } from '../output/json.js';
+import type { TableName } from '../output/tables.js';
 import { applyFilters, checkFilters } from '../present/filter.js';
 import { framesOf } from './frames.js';
 import type { Opened } from './open-source.js';
@@ -27,20 +27,17 @@ export function formatOf(args: Arguments): string | undefined {
 
 async function writerFor(format: string, args: Arguments): Promise<Writer> {
   const user = userName(args);
-  const parts = args.table
-    ? PARTS.filter((part) => part === args.table)
-    : args.only
-      ? filterOptions(args).parts
-      : (['queues'] as const);
-  if (args.table && !filterOptions(args).parts.some((part) => part === args.table))
+  const parts = args.table ? [args.table as TableName] : args.only ? filterOptions(args).parts : (['queues'] as const);
+  if (args.table && args.table !== 'users' && !filterOptions(args).parts.some((part) => part === args.table))
     throw new UsageError(`--only leaves out the ${args.table} that --table asks for`);
   if (format === 'csv') {
     const [part = 'queues', second] = parts;
     if (second) throw new UsageError('CSV holds one table; choose it with --table');
     const write = (await import('../output/csv.js')).csvWriter(part, user);
     return (snapshot) => {
-      if (!snapshot[part] && !isWatching(args)) throw new Error(`the ${part} of ${snapshot.source.name} are unknown`);
-      return [write(snapshot)];
+      const text = write(snapshot);
+      if (text === '' && !isWatching(args)) throw new Error(`the ${part} of ${snapshot.source.name} are unknown`);
+      return [text];
     };
   }
   if (format === 'table') {
@@ -60,6 +57,16 @@ async function writerFor(format: string, args: Arguments): Promise<Writer> {
   return format === 'ndjson' ? (snapshot) => [`${toJson(snapshot)}\n`] : jsonChunks;
 }
 
+async function readOnce({ source }: Opened, format: string): Promise<Snapshot> {
+  try {
+    return await source.read();
+  } catch (error) {
+    // Otherwise a collector would go on serving the last figures that it was given.
+    if (format === 'prometheus') await print((await import('../output/prometheus.js')).upText(false));
+    throw error;
+  }
+}
+
 export async function exportSnapshots(opened: Opened, format: string, args: Arguments): Promise<void> {
   if (args.record)
     throw new UsageError('--record goes with the monitor; without a terminal, use yarn-top record --out FILE');
@@ -69,7 +76,7 @@ export async function exportSnapshots(opened: Opened, format: string, args: Argu
   let isFirst = true;
   for await (const snapshot of isWatching(args)
     ? framesOf(opened, numberOption(args, 'count'))
-    : [await opened.source.read()]) {
+    : [await readOnce(opened, format)]) {
     // An RM that goes away later is a gap in the stream, but one that was never there is an error.
     if (isFirst && snapshot.source.kind === 'rm' && snapshot.source.stale) throw new Error(snapshot.source.stale);
     if (isFirst && (snapshot.source.kind !== 'events' || !isWatching(args))) checkFilters(snapshot, filters);

@@ -31,7 +31,7 @@ const FILTER_OPTIONS = {
 const OUTPUT_OPTIONS = {
   json: flag('Print one snapshot as JSON'),
   format: { ...text('Print in this format'), choices: ['json', 'ndjson', 'csv', 'table', 'prometheus'] },
-  table: { ...text('Which table csv or table prints (queues)'), choices: ['queues', 'apps', 'nodes'] },
+  table: { ...text('Which table csv or table prints (queues)'), choices: ['queues', 'apps', 'users', 'nodes'] },
   watch: flag('Print every snapshot, not only one'),
   count: { ...text('Stop after so many snapshots'), alias: 'n' },
   cols: text('Use at most so many columns of the terminal'),

@@ -10,6 +10,8 @@ const DASH = '\0-';
 const SOURCES = `A source is an RM (rm, rm:8088, https://rm1:8090,https://rm2:8090), a folder of saved answers,
 an event log, - for events on standard input, or a recording. Without one, yarn-site.xml names the RM.`;
 
+type Completer = (onCompleted?: (error: Error | null, words: string[] | undefined) => void) => unknown;
+
 function normalise(argv: readonly string[]): string[] {
   return argv.flatMap((word, place) => {
     if (word === '--at' && /^-\d/.test(argv[place + 1] ?? '')) return [];
@@ -35,7 +37,12 @@ export async function parseArguments(
     })
     .version(version)
     .alias('help', 'h')
-    .completion('completion', 'Print the completion script for bash or zsh')
+    .completion(
+      'completion',
+      'Print the completion script for bash or zsh',
+      (_current: string, _argv: unknown, complete: Completer, done: (words: string[]) => unknown) =>
+        complete((_, words) => done((words ?? []).filter((word) => !/^\\?\$0/.test(word)))),
+    )
     .strict()
     .exitProcess(false)
     .wrap(Math.min(110, process.stdout.columns || 110))
@@ -63,5 +70,6 @@ export async function parseArguments(
     );
   }
   await parser.parseAsync();
-  return parsed;
+  // yargs prints the script, and then also runs the default command with "completion" as its source.
+  return argv[0] === 'completion' ? undefined : parsed;
 }

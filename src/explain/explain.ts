@@ -7,6 +7,7 @@ import { type Case, caseOf, type Finding, needs, type Rule, UNDECIDED } from './
 import { queueAmLimit, userAmLimit } from './rules/am-limits.js';
 import { queueAppLimit, userAppLimit } from './rules/app-limits.js';
 import { queueMax, userLimit } from './rules/ceilings.js';
+import { keptRoom } from './rules/kept-room.js';
 import { behindInQueue } from './rules/ordering.js';
 import { askFitsNoNode, noNodes, partitionUnavailable } from './rules/placement.js';
 import { clusterFull, fragmented, guaranteeLent, reserved } from './rules/room.js';
@@ -91,11 +92,12 @@ function explainUnfound(subject: Case, candidates: Cause[], since: string | null
       also: candidates,
     });
   }
+  const kept = keptRoom(subject);
+  if (kept) return waitingOn('undetermined', since, kept);
   if (!since || Date.parse(survey.snapshot.asOf.apps ?? since) - Date.parse(since) < PATIENCE_MS) return null;
   return waitingOn('undetermined', since, {
     message: `${needs(subject)}. A node has room and no limit is seen to bind${ask.local ? ', but it asks for particular hosts or racks' : ''}.`,
-    remedy:
-      'It may be waiting for locality or have blacklisted the nodes, or the room may be kept for a larger ask of a needier queue.',
+    remedy: 'It may be waiting for locality, have blacklisted the nodes, or be served more slowly than it asks.',
   });
 }
 

@@ -9,6 +9,10 @@ const MAX_FRAMES = 900;
 const MAX_OBJECTS = 120_000;
 export const MAX_EVENTS = 2000;
 
+function partsRead(snapshot: Snapshot | undefined): number {
+  return Object.values(snapshot?.asOf ?? {}).filter(Boolean).length;
+}
+
 /** Keeps a bounded past of a source in memory, and the events that it shows. */
 export function withHistory(source: Source): Source {
   const frames: Snapshot[] = [];
@@ -18,6 +22,11 @@ export function withHistory(source: Source): Source {
   let events: ClusterEvent[] = [];
   const detect = eventDetector();
   const remember = (latest: Snapshot): Snapshot => {
+    // The frames of a start, while the parts are still coming in, are no past worth returning to.
+    if (frames.length === 1 && partsRead(latest) > partsRead(frames[0])) {
+      frames.pop();
+      weight -= weights.pop() ?? 0;
+    }
     const sharer = new Sharer();
     const snapshot = frames.length > 0 ? sharer.share(frames.at(-1), latest) : latest;
     frames.push(snapshot);

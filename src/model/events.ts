@@ -1,10 +1,11 @@
 /** What changed between two consecutive snapshots, as things that happened. */
+import type { Cause } from './app.js';
 import type { Queue } from './queue.js';
 import type { Snapshot } from './snapshot.js';
 import { queuesByPath } from './tree.js';
 import { formatDuration, formatMemory, plural } from './units.js';
 
-export type EventKind = 'preemption' | 'waiting' | 'served' | 'queue' | 'node' | 'failover' | 'gap';
+export type EventKind = 'preemption' | 'waiting' | 'served' | 'ended' | 'queue' | 'node' | 'failover' | 'gap';
 
 export interface ClusterEvent {
   /** The time of the snapshot that first showed it. */
@@ -19,6 +20,9 @@ type Change = Omit<ClusterEvent, 'time'>;
 
 /** A mass change is one story, and must not push every other event out of the list. */
 const MOST_OF_A_KIND = 25;
+
+/** On a full cluster these turn into each other with every container that ends. */
+const SHORT_OF_ROOM: Cause[] = ['reserved', 'fragmented', 'guarantee-lent', 'cluster-full', 'undetermined'];
 
 function capped(changes: Change[]): Change[] {
   const first = changes[MOST_OF_A_KIND];
@@ -40,10 +44,23 @@ function preemptions(before: Queue[], after: Queue[]): Change[] {
   const losers = growth((queue) => queue.preempted.containers);
   if (losers.length === 0) return [];
   const gains = growth((queue) => queue.allocated.memoryMB).sort((a, b) => b.by - a.by);
+  // The gain may fall in another frame than the loss, and the queues that are owed are then the best guide.
+  const owed = after.filter(
+    ({ leaf, pending, allocated, guaranteed }) =>
+      leaf && pending.memoryMB && (allocated.memoryMB ?? 0) < (guaranteed?.memoryMB ?? 0),
+  );
   return losers.map(({ path, by }) => {
-    const gainers = gains.filter((gain) => gain.path !== path).slice(0, 2);
-    const gained = gainers.map((gain) => `; ${gain.path} gained ${formatMemory(gain.by)}`).join('');
-    return { kind: 'preemption', subject: path, message: `lost ${plural(by, 'container')}${gained}` };
+    const gainers = gains
+      .filter((gain) => gain.path !== path)
+      .map((gain) => `; ${gain.path} gained ${formatMemory(gain.by)}`);
+    const claimants = owed
+      .filter((queue) => queue.path !== path)
+      .map((queue) => `; ${queue.path} is below its guarantee and asks for more`);
+    return {
+      kind: 'preemption',
+      subject: path,
+      message: `lost ${plural(by, 'container')}${(gainers.length > 0 ? gainers : claimants).slice(0, 2).join('')}`,
+    };
   });
 }
 
@@ -66,17 +83,21 @@ function waitingChanges({ apps: before, asOf: then }: Snapshot, { apps: after, a
   if (!before || !after || before === after || !then.limits !== !now.limits || !then.nodes !== !now.nodes) return [];
   const waited = new Map(before.flatMap((app) => (app.waiting ? [[app.id, app] as const] : [])));
   const changes: Change[] = [];
-  for (const { id, name, waiting } of after) {
-    const was = waited.get(id)?.waiting?.cause;
+  for (const { id, name, waiting, asks, allocated } of after) {
+    const old = waited.get(id);
+    const was = old?.waiting?.cause;
     waited.delete(id);
-    if (waiting && waiting.cause !== was)
+    const isSameStory =
+      was === waiting?.cause ||
+      (was && waiting && SHORT_OF_ROOM.includes(was) && SHORT_OF_ROOM.includes(waiting.cause));
+    if (isSameStory) continue;
+    if (waiting)
       changes.push({ kind: 'waiting', subject: id, message: `${name} waits on ${waiting.cause}: ${waiting.message}` });
-    else if (was && !waiting)
+    else if (!asks?.length || (allocated.containers ?? 0) > (old?.allocated.containers ?? 0))
       changes.push({ kind: 'served', subject: id, message: `${name} no longer waits on ${was}` });
   }
-  for (const { id, name, waiting } of waited.values()) {
-    changes.push({ kind: 'served', subject: id, message: `${name} ended, last seen waiting on ${waiting?.cause}` });
-  }
+  for (const { id, name, waiting } of waited.values())
+    changes.push({ kind: 'ended', subject: id, message: `${name} ended, last seen waiting on ${waiting?.cause}` });
   return changes;
 }
 

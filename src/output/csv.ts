@@ -1,11 +1,10 @@
 import { stringify } from 'csv-stringify/sync';
 import type { Snapshot } from '../model/snapshot.js';
-import type { Part } from '../model/source.js';
 import type { Value } from '../present/column.js';
 import { safeText } from '../present/text.js';
-import { withTable } from './tables.js';
+import { type TableName, withTable } from './tables.js';
 
-const AS_OF = { queues: 'gauges', apps: 'apps', nodes: 'nodes' } as const;
+const AS_OF = { queues: 'gauges', apps: 'apps', users: 'apps', nodes: 'nodes' } as const;
 
 /** A spreadsheet runs a cell that starts like a formula. Only text is guarded, so negative figures stay figures. */
 function asText(value: Value): Value {
@@ -13,7 +12,7 @@ function asText(value: Value): Value {
 }
 
 /** Makes the writer of one CSV stream. The first snapshot fixes the columns, and unknown is an empty cell. */
-export function csvWriter(part: Part, user: string): (snapshot: Snapshot) => string {
+export function csvWriter(part: TableName, user: string): (snapshot: Snapshot) => string {
   let ids: string[] | undefined;
   return (snapshot) =>
     withTable(snapshot, part, ({ rows, columns }) => {

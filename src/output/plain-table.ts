@@ -1,15 +1,14 @@
 import type { Snapshot } from '../model/snapshot.js';
-import type { Part } from '../model/source.js';
 import { formatResources } from '../model/units.js';
 import { toAscii } from '../present/ascii.js';
 import { cellWidth } from '../present/cells.js';
 import { cellOf } from '../present/column.js';
 import { headingLines, layOut, rowLine } from '../present/layout.js';
 import { safeText } from '../present/text.js';
-import { withTable } from './tables.js';
+import { type TableName, withTable } from './tables.js';
 
 export interface TableOptions {
-  parts: readonly Part[];
+  parts: readonly TableName[];
   user: string;
   width?: number;
   /** The most rows of each table. */

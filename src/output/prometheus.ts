@@ -148,9 +148,13 @@ function queueFamilies(queues: Queue[]): string[] {
   ];
 }
 
+export function upText(isUp: boolean): string {
+  return family('yarn_top_up', 'Whether the source could be read.', [[{}, Number(isUp)]]);
+}
+
 export function prometheusText({ source, asOf, cluster, queues, problems }: Snapshot): string {
   const status = [
-    family('yarn_top_up', 'Whether the source could be read.', [[{}, source.stale ? 0 : 1]]),
+    upText(!source.stale),
     family('yarn_top_problems', 'Parts that could not be read, or did not add up.', [[{}, problems.length]]),
     family(
       'yarn_top_read_timestamp_seconds',

@@ -1,6 +1,6 @@
 import type { QueueReport, Report } from '../model/report.js';
 import type { Figure } from '../model/resources.js';
-import { formatCount, formatDuration, formatMemory } from '../model/units.js';
+import { formatCount, formatDuration, formatMemory, plural } from '../model/units.js';
 import { cellWidth } from '../present/cells.js';
 import { fit, safeText } from '../present/text.js';
 
@@ -26,7 +26,7 @@ const UNFINISHED_COLUMNS: typeof COLUMNS = [
 function describeRun({ name, scheduler, simulatedSeconds, queues: [root] }: Report): string {
   const { finished = 0, unfinished = 0, refused = 0 } = root?.jobs ?? {};
   const rest = [unfinished > 0 && `${unfinished} never finish`, refused > 0 && `${refused} refused`].filter(Boolean);
-  return `${name} (${scheduler}): ${[`${finished} jobs finished in ${seconds(simulatedSeconds)} of simulated time`, ...rest].join(', ')}`;
+  return `${name} (${scheduler}): ${[`${plural(finished, 'job')} finished in ${seconds(simulatedSeconds)} of simulated time`, ...rest].join(', ')}`;
 }
 
 /** One run, or two side by side as `first -> second` where they differ. */

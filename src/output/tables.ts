@@ -1,10 +1,13 @@
 import type { Snapshot } from '../model/snapshot.js';
-import type { Part } from '../model/source.js';
+
 import type { Cell, Column } from '../present/column.js';
 import { appColumns } from '../present/columns/apps.js';
 import { nodeColumns } from '../present/columns/nodes.js';
 import { queueColumns } from '../present/columns/queues.js';
+import { userColumns, userRows } from '../present/columns/users.js';
 import { treeOf } from '../present/tree-rows.js';
+
+export type TableName = 'queues' | 'apps' | 'users' | 'nodes';
 
 export interface Table<Row> {
   rows: readonly Row[];
@@ -15,11 +18,15 @@ export interface Table<Row> {
 /** Hands the table of one part to `use`. Undefined if that part is unknown. */
 export function withTable<Result>(
   snapshot: Snapshot,
-  part: Part,
+  part: TableName,
   use: <Row>(table: Table<Row>) => Result,
 ): Result | undefined {
   const { queues, apps, nodes } = snapshot;
   if (part === 'queues') return queues ? use({ ...treeOf(queues), columns: queueColumns(snapshot) }) : undefined;
   if (part === 'apps') return apps ? use({ rows: apps, columns: appColumns(snapshot) }) : undefined;
+  if (part === 'users') {
+    const rows = userRows(snapshot);
+    return rows ? use({ rows, columns: userColumns(snapshot) }) : undefined;
+  }
   return nodes ? use({ rows: nodes, columns: nodeColumns(snapshot) }) : undefined;
 }

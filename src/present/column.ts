@@ -33,6 +33,8 @@ export interface Column<Row> {
   width: number;
   /** Given room, it grows up to this to fit its values. */
   maxWidth?: number;
+  /** For a text that, cut short, could be taken for another. */
+  isNeverCut?: boolean;
   /** 0 is always shown. Of the rest, the highest drops out first. */
   priority: number;
   align: 'left' | 'right';

@@ -23,7 +23,7 @@ const SHORT_GROUPS: Record<string, string[]> = {
   PENDING: ['PEND'],
   RESERVED: ['RESV'],
   PREEMPTED: ['PREEMPT', 'PRMT'],
-  'OF GUARANTEE': ['GUAR'],
+  'USE AS % OF': ['% OF'],
   'RUNNING FOR': ['RUN FOR', 'RUN'],
   SECONDS: ['SECS'],
   LIMITS: ['LIM'],
@@ -63,7 +63,7 @@ export function layOut<Row>(
   const least = (column: Column<Row>): number => {
     const whole = wanted.get(column) ?? column.width;
     // A figure is never cut, and the name of a row only past a third of the width.
-    if (column.align === 'right') return whole;
+    if (column.align === 'right' || column.isNeverCut) return whole;
     return column.priority === 0 && !column.short ? clamp(Math.floor(width / 3), column.width, whole) : column.width;
   };
   const chosen = new Set(columns.filter((column) => column.priority === 0));

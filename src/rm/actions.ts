@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { FINAL_STATES } from '../model/app.js';
 import { messageOf } from '../model/errors.js';
 import { toFigure } from '../model/metrics.js';
+import type { SchedulerKind } from '../model/snapshot.js';
 import type { Actions } from '../model/source.js';
 import type { Connection } from './connection.js';
 import { type Fields, fields, keyword, text } from './decode/values.js';
@@ -27,7 +28,7 @@ function describeFailure(error: unknown, likelyCause: string): string {
     : `the RM refused: ${error.message}`;
 }
 
-export function rmActions(connection: Connection): Actions {
+export function rmActions(connection: Connection, schedulerOf: () => SchedulerKind | null): Actions {
   const ask = (path: string, body?: unknown): Promise<Fields> =>
     connection.call({ path, body, decoder: { finish: fields } });
   const put = (path: string, body: unknown, likelyCause: string): Promise<Fields> =>
@@ -49,7 +50,10 @@ export function rmActions(connection: Connection): Actions {
       return `the RM accepted the kill, but ${id} is ${state ? `still ${state}` : 'in an unknown state'}`;
     },
     async move(id, queue) {
-      const cause = 'the target may be unknown, not a leaf or at its maximum, and FIFO moves nothing';
+      const cause =
+        schedulerOf() === 'fifo'
+          ? 'FIFO has only one queue'
+          : 'the target may be unknown, not a leaf, or at its maximum';
       const now = text((await put(`${appPath(id)}/queue`, { queue }, cause)).queue) ?? 'an unknown queue';
       return now === queue || now.endsWith(`.${queue}`) || queue.endsWith(`.${now}`)
         ? `${id} is now in ${now}`
@@ -60,7 +64,11 @@ export function rmActions(connection: Connection): Actions {
         (await put(`${appPath(id)}/priority`, { priority }, 'only Capacity has app priorities')).priority,
       );
       if (now === priority) return `${id} now has priority ${now}`;
-      return `${id} has priority ${now}, not ${priority}: only Capacity has priorities, up to yarn.cluster.max-application-priority`;
+      const reason =
+        schedulerOf() === 'capacity'
+          ? 'the RM clamps it to yarn.cluster.max-application-priority'
+          : 'only Capacity has app priorities';
+      return `${id} has priority ${now}, not ${priority}: ${reason}`;
     },
   };
 }

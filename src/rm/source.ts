@@ -38,7 +38,7 @@ export function rmSource(addresses: readonly Address[], options: RmOptions): Sou
   const poller = new Poller(reader, { ...options, endpoints: endpointsFor(options.parts) });
   const feed: Feed = new Feed(() => poller.start((snapshot) => feed.publish(snapshot)));
   const resolved = (apps: App[]): App[] => withFullQueuePaths(apps, reader.snapshot().queues ?? []);
-  const actions = rmActions(connection);
+  const actions = rmActions(connection, () => reader.snapshot().scheduler);
   // Before 3.3 Capacity knows a leaf by its short name only. No field tells, and a write is never tried twice.
   const move = (id: string, queue: string): Promise<string> => {
     const { scheduler, cluster } = reader.snapshot();

@@ -4,7 +4,7 @@ import { formatDuration } from '../model/units.js';
 import type { Session } from './session.js';
 
 /** A round of requests takes a moment, and that is not worth a warning. */
-const GRACE_MS = 2000;
+const GRACE_MS = 3000;
 
 /** Ages are told against the wall clock for a live RM, and otherwise against the frame's own time. */
 export function nowFor({ state }: Session, snapshot: Snapshot): number {

@@ -90,7 +90,7 @@ function meter(
   return `${label.padEnd(6)} ${gauge} ${format(used).padStart(4)} of ${format(whole).padEnd(4)} ${paint(note)}`;
 }
 
-/** As many as fit, in order, and a mark if that is not all. */
+/** As many as fit, in order. */
 function counts(label: string, parts: (Cell | false)[], width: number): string {
   const all = parts.filter((part) => part !== false);
   const shown = all.filter(
@@ -110,15 +110,20 @@ function summaryLines(snapshot: Snapshot, width: number): string[] {
   });
   const { running, pending, completed, killed, failed } = cluster.apps;
   const { active, ...others } = cluster.nodes;
-  const troubled = Object.entries(others).map(
-    ([state, value]) => Boolean(value) && count(value, state === 'decommissioning' ? 'draining' : state, 'bad'),
+  const eachState = Object.entries(others).flatMap(([state, value]) =>
+    value ? count(value, state === 'decommissioning' ? 'draining' : state, 'bad') : [],
   );
+  // Nodes that are out must never be the ones that do not fit.
+  const troubled =
+    eachState.length > 1 && sumBy(eachState, ({ text }) => text.length + 3) > room - 32
+      ? [count(sumBy(Object.values(others), Number), 'out', 'bad')]
+      : eachState;
   const roomiest =
     Object.keys(cluster.partitions).length > 1 &&
     snapshot.nodes?.find((node) => node.free.memoryMB === cluster.largestGap?.memoryMB);
   const where = roomiest && roomiest.partition !== DEFAULT_PARTITION ? ` in ${safeText(roomiest.partition)}` : '';
   const gap = cluster.largestGap && {
-    text: `${width < 100 ? 'top' : 'largest'} gap ${memory(cluster.largestGap.memoryMB)}${where}`,
+    text: `${width < 100 ? '' : 'largest '}gap ${memory(cluster.largestGap.memoryMB)}${where}`,
     tone: 'plain' as const,
   };
   const right = [
@@ -188,9 +193,11 @@ function timelineLines(timeline: Timeline, time: number, width: number): string[
   );
   const preempted = sparkline(cells.map((cell) => cell.preempted || null));
   const pending = sparkline(cells.map((cell) => cell.pendingMB));
+  const marked = (line: string, tone: Cell['tone']): string =>
+    paint({ text: line.slice(0, here), tone }) + chalk.bold('│') + paint({ text: line.slice(here + 1), tone });
   return [
-    `Pending   ${clockTime(timeline.start)} ${paint({ text: pending, tone: 'warn' })} ${clockTime(timeline.end)}`,
-    `Preempted          ${paint({ text: preempted.slice(0, here), tone: 'bad' })}${chalk.bold('▲')}${paint({ text: preempted.slice(here + 1), tone: 'bad' })}`,
+    `Pending   ${clockTime(timeline.start)} ${marked(pending, 'warn')} ${clockTime(timeline.end)}`,
+    `Preempted          ${marked(preempted, 'bad')}`,
   ];
 }
 
@@ -213,9 +220,17 @@ function tabsLine(session: Session, snapshot: Snapshot, width: number): string {
     table?.rows && (view !== 'queues' || find) && plural(table.rows.length, 'row'),
   );
   const ages = describeAges(session);
-  // Ages matter more than the names of the views.
-  const left = ages && width < 110 ? chalk.bold(accent(`[${view}]`)) : tabs;
-  return spread(`${left}  ${safeText(scopes)}`, paint({ text: ages, tone: 'warn' }), width);
+  // What narrows the table, and then the ages, matter more than the names of the other views.
+  const isNarrowed = Boolean(finished ?? scope) || find !== '' || snapshot.partition !== null;
+  const left = isNarrowed && width < 110 ? chalk.bold(accent(`[${view}]`)) : tabs;
+  const room = width - cellWidth(left) - 3;
+  const shownAges = truncate(ages, isNarrowed ? Math.max(room >> 1, room - cellWidth(scopes)) : room);
+  const hasRoomForScopes = isNarrowed || cellWidth(scopes) + cellWidth(shownAges) <= room;
+  return spread(
+    `${left}  ${hasRoomForScopes ? safeText(scopes) : ''}`,
+    paint({ text: shownAges, tone: 'warn' }),
+    width,
+  );
 }
 
 export function headerLines(session: Session, width: number): string[] {

@@ -62,6 +62,10 @@ describe('with no source', () => {
     };
     expect((await yarnTopJson([], { env })).source).toEqual({ kind: 'rm', name: rm.url });
     rm.close();
+    expect(await yarnTop(['--format', 'prometheus'], { env })).toMatchObject({
+      code: 1,
+      stdout: expect.stringMatching(/yarn_top_up 0\n$/),
+    });
     expect(await yarnTop([], { env })).toEqual({
       code: 1,
       stdout: '',
@@ -231,6 +235,11 @@ describe('in a pipe', () => {
 });
 
 test('completion offers commands and options', async () => {
-  expect((await yarnTop(['completion'])).stdout).toContain('--get-yargs-completions');
+  expect(await yarnTop(['completion'])).toEqual({
+    code: 0,
+    stderr: '',
+    stdout: expect.stringContaining('--get-yargs-completions'),
+  });
+  expect((await yarnTop(['--get-yargs-completions', 'yarn-top', ''])).stdout).toMatch(/^completion\nwhy\nsimulate\n/);
   expect((await yarnTop(['--get-yargs-completions', 'yarn-top', 'simulate', '--'])).stdout).toContain('--against');
 });

@@ -3,7 +3,15 @@ import { describe, expect, test } from 'vitest';
 import { explainEnding } from '../../src/explain/ended.js';
 import { explain } from '../../src/explain/explain.js';
 import { headroomMB } from '../../src/model/headroom.js';
-import { answersOf, fixture, queueOf, readJson, savedSnapshot, snapshotOfAnswers } from '../support/program.js';
+import {
+  answersOf,
+  fixture,
+  queueOf,
+  readJson,
+  savedSnapshot,
+  snapshotOfAnswers,
+  yarnTopJson,
+} from '../support/program.js';
 
 const scenarios = readdirSync(fixture('waiting'));
 const appNamed = (snapshot, name) => snapshot.apps.find((app) => app.name === name);
@@ -39,7 +47,7 @@ test('an explanation has the numbers, who holds what is needed, and rolls up to 
   const snapshot = await savedSnapshot(fixture('waiting/capacity-full/capture'));
   const { message, heldBy } = appNamed(snapshot, 'nightly').waiting;
   expect(message).toBe(
-    'root.etl has 0G of its guarantee of 16G, but the cluster is full: root.adhoc holds 32G against its own 16G.',
+    'Its master needs 1G. root.etl has 0G of its guarantee of 16G, but the cluster has no memory free: root.adhoc holds 32G against its own 16G.',
   );
   expect(heldBy).toEqual([{ kind: 'queue', name: 'root.adhoc', holds: { memoryMB: 32_768, vcores: 32 } }]);
   expect(
@@ -65,6 +73,15 @@ test('an ask that has room and no limit gets no cause, until it has lasted', asy
   expect(explain(asking, () => '2000-01-01T00:00:00Z').apps[0].waiting).toMatchObject({
     cause: 'undetermined',
     message: expect.stringContaining('hosts or racks'),
+  });
+});
+
+test('room that Capacity keeps for a needier queue is named as the likely reason', async () => {
+  const last = await yarnTopJson([fixture('recordings/format-1.ytr')]);
+  const { apps } = explain({ ...last, apps: last.apps.map((app) => ({ ...app, waiting: null })) });
+  expect(apps.find((app) => app.name === 'explore').waiting).toMatchObject({
+    cause: 'undetermined',
+    message: expect.stringContaining('keeping that room for root.prod.etl'),
   });
 });
 

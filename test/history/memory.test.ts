@@ -32,7 +32,7 @@ test.each([
     (next) =>
       Object.assign(
         next.apps.find((app) => app.name === 'train'),
-        { waiting: null },
+        { waiting: null, asks: [] },
       ),
     'served application_1798202162215_0003 train no longer waits on cluster-full',
   ],

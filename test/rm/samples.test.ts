@@ -73,7 +73,7 @@ describe.runIf(SAMPLES)('samples', () => {
       '--report',
     ]);
     expect([stdout, stderr]).toEqual([
-      expect.stringContaining('1 jobs finished'),
+      expect.stringContaining('1 job finished'),
       expect.stringContaining('node-locality-delay is not modelled'),
     ]);
   });

@@ -128,7 +128,7 @@ describe('whatever the load', () => {
   });
 });
 
-describe('rules that the differential test uncovered', () => {
+describe('as a real RM does', () => {
   const allocated = (scenario) =>
     snapshotAt(load(folderWith(simulatorFiles(scenario))), 600)
       .queues.slice(1)
@@ -151,6 +151,32 @@ describe('rules that the differential test uncovered', () => {
     expect(allocated({ files, nodes: [4, 16_384, 24], jobs })).toEqual([4096, 0, 32_768]);
   });
 
+  test('Fair with DRF preempts when it is the vcores that have run out', () => {
+    const files = fair(
+      '<defaultQueueSchedulingPolicy>drf</defaultQueueSchedulingPolicy><defaultFairSharePreemptionTimeout>1</defaultFairSharePreemptionTimeout><defaultFairSharePreemptionThreshold>1</defaultFairSharePreemptionThreshold><queue name="a"/><queue name="b"/>',
+    );
+    const jobs = [
+      { queue: 'a', containers: 80 },
+      { queue: 'b', containers: 80 },
+    ];
+    expect(allocated({ files, site: { 'yarn.scheduler.fair.preemption': true }, nodes: [4, 16_384, 8], jobs })).toEqual(
+      [16_384, 16_384],
+    );
+  });
+
+  test('Capacity preempts for a debt of one vcore', () => {
+    const files = capacity({ ...DOMINANT, ...TWO_QUEUES, 'user-limit-factor': 10 });
+    const jobs = [{ queue: 'a', containers: 80 }, { queue: 'b' }];
+    expect(
+      allocated({
+        files,
+        site: { 'yarn.resourcemanager.scheduler.monitor.enable': true },
+        nodes: [4, 16_384, 8],
+        jobs,
+      }),
+    ).toEqual([30_720, 2048]);
+  });
+
   test('Fair preempts on a cluster that is wholly full', () => {
     const files = fair(
       '<defaultFairSharePreemptionTimeout>1</defaultFairSharePreemptionTimeout><queue name="a"/><queue name="b"/>',
@@ -163,6 +189,23 @@ describe('rules that the differential test uncovered', () => {
       allocated({ files, site: { 'yarn.scheduler.fair.preemption': true }, nodes: [2, 16_384, 64], jobs }),
     ).toEqual([24_576, 8192]);
   });
+});
+
+test('a queue that borrows only from its sibling is not blamed for a lent guarantee', () => {
+  const files = capacity({
+    'user-limit-factor': 10,
+    'root.queues': 'k,q,w',
+    'root.k.capacity': 25,
+    'root.w.capacity': 25,
+    'root.q.capacity': 50,
+    'root.q.queues': 'c,d',
+    'root.q.c.capacity': 25,
+    'root.q.d.capacity': 75,
+  });
+  const jobs = [{ queue: 'c', containers: 15 }, { queue: 'k', containers: 15 }, { queue: 'w' }];
+  const { waiting } = snapshotAt(load(folderWith(simulatorFiles({ files, nodes: [2, 16_384, 16], jobs }))), 600)
+    .apps[2];
+  expect([waiting.cause, waiting.heldBy.map(({ name }) => name)]).toEqual(['guarantee-lent', ['root.k']]);
 });
 
 test("a simulation is explained as an RM is, and has SLS's gauges", () => {

@@ -1,6 +1,6 @@
 import { explainEnding } from '../../explain/ended.js';
 import { type App, isFinished } from '../../model/app.js';
-import { UsageError } from '../../model/errors.js';
+import { messageOf, UsageError } from '../../model/errors.js';
 import type { Snapshot } from '../../model/snapshot.js';
 import type { Source } from '../../model/source.js';
 import { jsonChunks } from '../../output/json.js';
@@ -11,13 +11,24 @@ import type { Arguments } from '../options.js';
 import { print, say } from '../streams.js';
 import { filterOptions } from '../values.js';
 
-async function findApp(id: string, snapshot: Snapshot, source: Source): Promise<App> {
-  const isIt = (app: App): boolean => app.id === id;
-  const found =
-    snapshot.apps?.find(isIt) ??
-    (source.appDetail ? (await source.appDetail(id)).app : (await source.finishedApps?.())?.find(isIt));
-  if (!found) throw new Error(`${snapshot.source.name} has no app ${id}`);
-  return found;
+/** The screen shows only the last part of an id where room is short, so that is taken too. */
+async function findApp(given: string, snapshot: Snapshot, source: Source): Promise<App> {
+  const isShort = /^\d+$/.test(given);
+  const isIt = (app: App): boolean =>
+    app.id === given || (isShort && Number(app.id.split('_').at(-1)) === Number(given));
+  const live = snapshot.apps?.find(isIt);
+  if (live) return live;
+  const missing = `${snapshot.source.name} has no app ${given}; check the id. An RM forgets old apps, and one whose master is too large never appears`;
+  if (source.appDetail && !isShort) {
+    return (
+      await source
+        .appDetail(given)
+        .catch((error) => Promise.reject(messageOf(error).startsWith('404') ? new Error(missing) : error))
+    ).app;
+  }
+  const ended = (await source.finishedApps?.())?.find(isIt);
+  if (!ended) throw new Error(missing);
+  return ended;
 }
 
 async function explainTo(source: Source, args: Arguments): Promise<Iterable<string>> {
@@ -38,7 +49,7 @@ async function explainTo(source: Source, args: Arguments): Promise<Iterable<stri
 }
 
 export async function run(args: Arguments): Promise<void> {
-  if (args.app !== undefined && !/^application_\d+_\d+$/.test(args.app))
+  if (args.app !== undefined && !/^(application_\d+_)?\d+$/.test(args.app))
     throw new UsageError(`--app takes an id such as application_1766664000000_0004, not "${args.app}"`);
   const { source } = await openSource({ ...args, only: undefined }, {});
   try {

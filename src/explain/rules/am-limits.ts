@@ -1,4 +1,5 @@
 /** Limits on what application masters may take together. */
+import type { Holder } from '../../model/app.js';
 import type { MasterLimits } from '../../model/queue.js';
 import {
   amountText,
@@ -11,6 +12,7 @@ import {
   type Rule,
   UNDECIDED,
 } from '../rule.js';
+import { largestHolders } from '../survey.js';
 
 /** Capacity counts an admitted master as used before it has a container, so the sum alone proves nothing. */
 function awaitsAdmission({ app, forMaster, scheduler, leaf }: Case): boolean {
@@ -24,7 +26,7 @@ function excess(subject: Case, limits: MasterLimits | undefined, owner: string):
   const { amUsed, amLimit } = limits ?? {};
   const resource = amUsed && amLimit?.memoryMB ? overflow(subject, amUsed, amLimit) : undefined;
   if (!resource || !amUsed || !amLimit) return undefined;
-  return `${needs(subject, resource)}, and ${amountText(amUsed, resource)} of the ${amountText(amLimit, resource)} that ${owner} may spend on masters is in use.`;
+  return `${needs(subject, resource)}, and the masters of ${owner} already take ${amountText(amUsed, resource)}, against a limit of ${amountText(amLimit, resource)}.`;
 }
 
 function excesses(subject: Case): { queue: string | undefined; user: string | undefined } {
@@ -36,6 +38,15 @@ function excesses(subject: Case): { queue: string | undefined; user: string | un
   };
 }
 
+/** Capacity tells whose masters they are; Fair only their sum. */
+function masterHolders({ app, ask, leaf }: Case): Holder[] {
+  const holder = (kind: Holder['kind'], name: string, limits: MasterLimits | undefined): Holder[] =>
+    limits?.amUsed ? [{ kind, name, holds: limits.amUsed }] : [];
+  const users =
+    leaf?.limits?.users.flatMap(({ name, partitions }) => holder('user', name, partitions[ask.partition])) ?? [];
+  return largestHolders(users.length > 0 ? users : holder('queue', app.queue, leaf?.limits?.partitions[ask.partition]));
+}
+
 /** The limit moves with the load, and Capacity looks again only when an app of the queue comes or goes. */
 const AS_LAST_CHECKED = 'when the scheduler last checked; the figures read since do not show it.';
 
@@ -43,7 +54,7 @@ export const queueAmLimit: Rule = {
   cause: 'queue-am-limit',
   test(subject) {
     if (!awaitsAdmission(subject)) return null;
-    const { app, ask, leaf, scheduler, survey } = subject;
+    const { app, ask, leaf, scheduler } = subject;
     const { queue, user } = excesses(subject);
     const isReported =
       app.admission === 'queue-am-limit' &&
@@ -57,7 +68,7 @@ export const queueAmLimit: Rule = {
       setting,
       message: queue ?? `${needs(subject)}, which passed the limit of ${app.queue} on masters ${AS_LAST_CHECKED}`,
       remedy: `Raise ${scheduler === 'fair' ? inFairFile(setting, app.queue) : setting}.`,
-      heldBy: survey.holdersUnder(app.queue, ask.partition),
+      heldBy: masterHolders(subject),
     };
   },
 };

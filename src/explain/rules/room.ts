@@ -2,7 +2,8 @@
 import type { Holder } from '../../model/app.js';
 import type { Queue } from '../../model/queue.js';
 import { amountOf, type Resources } from '../../model/resources.js';
-import { formatAmount, formatExactMemory, formatResources, plural, resourceLabel } from '../../model/units.js';
+import { isWithin } from '../../model/tree.js';
+import { formatAmount, formatExactMemory, plural, resourceLabel } from '../../model/units.js';
 import {
   amountText,
   type Case,
@@ -11,6 +12,7 @@ import {
   inFairFile,
   needs,
   overflow,
+  partitionKey,
   type Rule,
   UNDECIDED,
 } from '../rule.js';
@@ -69,10 +71,10 @@ export const fragmented: Rule = {
         sum: sorted.reduce((sum, free) => sum + (free.memoryMB ?? 0), 0),
       };
     });
-    const largest =
-      survey.compared(ask.size).length > 1
-        ? formatResources(gaps.largest)
-        : formatExactMemory(gaps.largest?.memoryMB ?? 0);
+    const largest = survey
+      .compared(ask.size)
+      .map((name) => amountText(gaps.largest ?? { memoryMB: 0, vcores: 0 }, name))
+      .join(' and ');
     return {
       message: `${needs(subject)} on one node. ${formatExactMemory(gaps.sum)} is free, but in ${plural(gaps.count, 'gap')}, the largest of ${largest}.`,
       remedy: 'Ask for smaller containers, or free or add a node.',
@@ -81,6 +83,10 @@ export const fragmented: Rule = {
   },
 };
 
+function describeShortage(subject: Case, { resource, free }: { resource: string; free: number }): string {
+  return `${describePartition(subject)} has ${free > 0 ? `only ${formatAmount(resource, free)}` : `no ${resourceLabel(resource)}`} free`;
+}
+
 /** What a leaf holds, and what it is owed now: on Fair its instantaneous share, which is never below its minimum. */
 function standing(queue: Queue, partition: string): { used: Resources; owed: Resources } | undefined {
   const row = queue.limits?.partitions[partition];
@@ -88,24 +94,31 @@ function standing(queue: Queue, partition: string): { used: Resources; owed: Res
   return row && owed ? { used: row.used, owed } : undefined;
 }
 
-function borrowers({ ask, survey }: Case, resource: string): Holder[] {
-  return survey.once(`borrowers ${ask.partition} ${resource}`, () => {
-    const over = survey.leavesUnder('root').flatMap((queue) => {
-      const { used, owed } = standing(queue, ask.partition) ?? {};
-      const by = used && owed ? (amountOf(used, resource) ?? 0) - (amountOf(owed, resource) ?? 0) : 0;
-      return used && by > 0 ? [{ by, holder: { kind: 'queue', name: queue.path, holds: used } satisfies Holder }] : [];
+/** The leaves that hold what this one is owed. One that only borrows from its own siblings does not. */
+function borrowers({ app, ask, survey }: Case, resource: string): Holder[] {
+  const excess = (queue: Queue): number => {
+    const { used, owed } = standing(queue, ask.partition) ?? {};
+    return used && owed ? (amountOf(used, resource) ?? 0) - (amountOf(owed, resource) ?? 0) : 0;
+  };
+  const over = survey.once(`over ${ask.partition} ${resource}`, () =>
+    survey
+      .leavesUnder('root')
+      .filter((leaf) => excess(leaf) > 0)
+      .sort((a, b) => excess(b) - excess(a)),
+  );
+  return survey.once(`borrowers ${ask.partition} ${resource} ${survey.queue(app.queue)?.parent}`, () => {
+    const direct = over.filter((leaf) =>
+      survey.lineage(leaf.path).every((queue) => isWithin(app.queue, queue.path) || excess(queue) > 0),
+    );
+    return (direct.length > 0 ? direct : over).slice(0, 3).flatMap((leaf): Holder[] => {
+      const holds = standing(leaf, ask.partition)?.used;
+      return holds ? [{ kind: 'queue', name: leaf.path, holds }] : [];
     });
-    return over
-      .sort((a, b) => b.by - a.by)
-      .slice(0, 3)
-      .map(({ holder }) => holder);
   });
 }
 
-function reclaiming(
-  { app, leaf, scheduler, survey }: Case,
-  borrower: Queue | undefined,
-): { setting: string | null; remedy: string } {
+function reclaiming(subject: Case, borrower: Queue | undefined): { setting: string | null; remedy: string } {
+  const { app, ask, leaf, scheduler, survey } = subject;
   const { preemption } = survey.snapshot.cluster;
   const path = borrower?.path ?? '';
   const isProtected = borrower?.limits?.preemptable === false;
@@ -122,6 +135,14 @@ function reclaiming(
   if (!preemption) {
     const setting = 'yarn.resourcemanager.scheduler.monitor.enable';
     return { setting, remedy: `Turn preemption on: set ${setting} to true and restart the RM.` };
+  }
+  const own = leaf && standing(leaf, ask.partition);
+  if (!isProtected && own && overflow(subject, own.used, own.owed)) {
+    const setting = partitionKey(app.queue, ask.partition, 'capacity');
+    return {
+      setting,
+      remedy: `Preemption takes back no more than the guarantee, which this container would pass. Raise ${setting}, or ask for smaller containers.`,
+    };
   }
   if (!isProtected)
     return {
@@ -146,9 +167,9 @@ export const guaranteeLent: Rule = {
     if (!heldBy[0] || (amountOf(own.used, resource) ?? 0) >= (amountOf(own.owed, resource) ?? 0)) return null;
     const borrower = survey.queue(heldBy[0].name);
     const its = borrower && standing(borrower, ask.partition);
-    const share = scheduler === 'fair' ? 'fair share' : 'guarantee';
+    const share = scheduler === 'fair' ? 'present fair share' : 'guarantee';
     const message =
-      `${app.queue} has ${amountText(own.used, resource)} of its ${share} of ${amountText(own.owed, resource)}, but ${describePartition(subject)} is full: ` +
+      `${needs(subject, room.short.resource)}. ${app.queue} has ${amountText(own.used, resource)} of its ${share} of ${amountText(own.owed, resource)}, but ${describeShortage(subject, room.short)}: ` +
       `${heldBy[0].name} holds ${amountText(heldBy[0].holds, resource)} against its own ${amountText(its?.owed ?? own.owed, resource)}.`;
     return { at: app.queue, message, heldBy, ...reclaiming(subject, borrower) };
   },
@@ -160,14 +181,14 @@ export const clusterFull: Rule = {
     const { ask, room, survey } = subject;
     if (!room) return UNDECIDED;
     if (!room.short || room.largeEnough === 0) return null;
-    const { resource, free } = room.short;
+    const { resource } = room.short;
     const holders = (): Holder[] =>
       survey.leavesUnder('root').flatMap(({ path, limits }) => {
         const holds = limits?.partitions[ask.partition]?.used;
         return holds ? [{ kind: 'queue', name: path, holds }] : [];
       });
     return {
-      message: `${needs(subject, resource)}, and ${describePartition(subject)} has ${free > 0 ? `only ${formatAmount(resource, free)}` : `no ${resourceLabel(resource)}`} free.`,
+      message: `${needs(subject, resource)}, and ${describeShortage(subject, room.short)}.`,
       remedy: `Add nodes with ${resourceLabel(resource)}, or wait for containers to end.`,
       heldBy: survey.once(`largest ${ask.partition} ${resource}`, () => largestHolders(holders(), resource)),
     };

@@ -6,6 +6,7 @@ const TONES: Record<EventKind, Tone> = {
   preemption: 'bad',
   waiting: 'warn',
   served: 'good',
+  ended: 'plain',
   queue: 'plain',
   node: 'bad',
   failover: 'bad',

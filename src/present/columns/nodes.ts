@@ -28,6 +28,7 @@ export function nodeColumns(snapshot?: Snapshot): Column<ClusterNode>[] {
       meaning: 'Its state',
       width: 7,
       maxWidth: 15,
+      isNeverCut: true,
       priority: 1,
       value: (node) => node.state,
       toneOf: ({ state }) => (state === 'RUNNING' ? 'plain' : state === 'DECOMMISSIONING' ? 'warn' : 'bad'),

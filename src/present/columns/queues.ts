@@ -83,7 +83,7 @@ export function queueColumns(snapshot?: Snapshot): Column<Queue>[] {
     }),
     textColumn({
       id: 'usedBar',
-      group: 'OF GUARANTEE',
+      group: 'USE AS % OF',
       title: '',
       width: 8,
       priority: withLimits(8),
@@ -93,12 +93,12 @@ export function queueColumns(snapshot?: Snapshot): Column<Queue>[] {
     }),
     countColumn({
       id: 'usedPercent',
-      group: 'OF GUARANTEE',
-      title: 'USE',
+      group: 'USE AS % OF',
+      title: 'GUAR',
       width: 4,
       priority: withLimits(4),
       meaning:
-        'Allocated, as a share of the guarantee in the enforced resource that is most used. Above 100% it is borrowing',
+        'Allocated, as a share of the guarantee (on Fair, the steady share) in the most used resource. Above 100% it is borrowing',
       value: (queue, { snapshot }) => usedPercent(queue, snapshot),
       format: (percent) => (percent >= 999.5 ? `${Math.round(percent / 100)}x` : `${Math.round(percent)}%`),
       toneOf: (queue, { snapshot }) => ((usedPercent(queue, snapshot) ?? 0) > 100.5 ? 'warn' : 'plain'),
@@ -180,11 +180,13 @@ export function queueColumns(snapshot?: Snapshot): Column<Queue>[] {
       id: 'waitingOn',
       title: 'WAITING ON',
       meaning: 'Why its apps wait, the most common cause first',
-      width: 14,
-      maxWidth: 40,
-      priority: withLimits(3),
+      width: 16,
+      maxWidth: 60,
+      priority: withLimits(2),
       tone: 'warn',
       value: ({ waiting }) => waiting?.map(({ cause }) => cause).join(' ') ?? null,
+      short: ({ waiting }) =>
+        waiting?.[0] ? `${CAUSE_LABELS[waiting[0].cause]}${waiting.length > 1 ? ` +${waiting.length - 1}` : ''}` : '',
       cell: ({ waiting, leaf }) =>
         waiting
           ? { text: waiting.map(({ cause }) => CAUSE_LABELS[cause]).join(', '), tone: leaf ? 'warn' : 'quiet' }

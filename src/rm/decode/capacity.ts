@@ -43,17 +43,26 @@ function loadOf(row: Fields | undefined, counts: Fields): Load {
   };
 }
 
-function decodeUser(value: unknown): { user: QueueUser; limits: UserLimits } {
+/** `masterLimits` are the leaf's figures for a user, which stand in for one who has no admitted app yet. */
+function decodeUser(value: unknown, masterLimits: Map<string, Fields>): { user: QueueUser; limits: UserLimits } {
   const user = fields(value);
   const name = text(user.username) ?? '';
   const rows = [...usageRows(user, user.AMResourceUsed, undefined)];
   const reserved = rows.map(([, row]) => resources(row.reserved)).filter((amount) => amount !== null);
   const held = reserved.reduce(subtractResources, resources(user.resourcesUsed) ?? UNKNOWN);
   const computed = resources(user.userResourceLimit);
-  const partitions = rows.map(([partition, row]) => [
-    partition,
-    { used: resources(row.used) ?? UNKNOWN, amUsed: resources(row.amUsed), amLimit: resources(row.amLimit) },
-  ]);
+  const partitions = rows.map(([partition, row]) => {
+    const own = resources(row.amLimit);
+    const amLimit = own?.memoryMB ? own : resources(masterLimits.get(partition)?.userAmLimit);
+    return [
+      partition,
+      {
+        used: resources(row.used) ?? UNKNOWN,
+        amUsed: resources(row.amUsed),
+        amLimit: amLimit?.memoryMB ? amLimit : null,
+      },
+    ];
+  });
   return {
     // A user's row always says that nothing is pending.
     user: { name, allocated: usageOf(held, null), pending: UNKNOWN_USAGE },
@@ -118,7 +127,7 @@ export function decodeCapacityQueue(queue: Fields): CapacityFigures {
       },
     ];
   });
-  const users = list(fields(queue.users).user).map(decodeUser);
+  const users = list(fields(queue.users).user).map((user) => decodeUser(user, usages));
   return {
     load: Object.fromEntries(
       names.map((name) => [name, loadOf(usages.get(name), name === DEFAULT_PARTITION ? counts : {})]),

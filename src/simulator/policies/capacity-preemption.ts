@@ -124,7 +124,7 @@ export function capacityPreemption(
         chooseVictims(
           leaf,
           mapVector(excess, (amount, index) =>
-            Math.floor(amount * at(scales, index) * settings.naturalTerminationFactor),
+            Math.ceil(amount * at(scales, index) * settings.naturalTerminationFactor),
           ),
         ),
       );

@@ -1,10 +1,19 @@
 /** Fair's preemption: an app that has been starved for long enough has room cleared for it, node by node. */
-import { sumBy } from '../../model/collections.js';
+import { getOrAdd, sumBy } from '../../model/collections.js';
 import type { Policy, PolicyContext } from '../policy.js';
 import type { FairPreemption } from '../scenario.js';
 import { type Container, nextRequest, rootOf, type SimApp, type SimNode, type SimQueue } from '../state.js';
-import { addTo, dominantShare, fits, type Vector } from '../vector.js';
+import { addTo, at, dominantShare, fits, mapVector, type Vector } from '../vector.js';
 import type { FairShares } from './fair-shares.js';
+
+interface Limits {
+  /** Whether every limit lets the app have its next container now. */
+  isAllowed(app: SimApp): boolean;
+  isWithinMaximums(leaf: SimQueue, size: Vector): boolean;
+}
+
+/** Shares are fractions, and sums of them are not exact. */
+const TOLERANCE = 1e-9;
 
 interface Clearance {
   app: SimApp;
@@ -17,31 +26,29 @@ export function fairPreemption(
   { partition, ledger, compared }: PolicyContext,
   settings: FairPreemption,
   shares: FairShares,
-  isAllowed: (app: SimApp) => boolean,
+  { isAllowed, isWithinMaximums }: Limits,
 ): Policy['preemption'] {
   const leaves = [...partition.queues.values()].filter((queue) => queue.children.length === 0);
   let starvedSince = new Map<SimQueue | SimApp, number>();
   let clearances: Clearance[] = [];
   const doomed = new Set<Container>();
-  /** The memory that each app is about to lose. */
-  const losing = new Map<SimApp, number>();
+  /** What each app is about to lose. */
+  const losing = new WeakMap<SimApp, Vector>();
+  const lossOf = (app: SimApp): Vector => getOrAdd(losing, app, () => mapVector(app.used, () => 0));
 
   const setDoomed = (container: Container, isDoomed: boolean): void => {
     if (isDoomed) doomed.add(container);
     else doomed.delete(container);
-    const memoryMB = (losing.get(container.app) ?? 0) + (isDoomed ? 1 : -1) * container.request.shape.memoryMB;
-    if (memoryMB === 0) losing.delete(container.app);
-    else losing.set(container.app, memoryMB);
+    addTo(lossOf(container.app), container.request.shape.vector, isDoomed ? 1 : -1);
   };
 
   /** No victim drops below its own share. */
   const isSpare = (container: Container): boolean => {
     const { app, request } = container;
-    return (
-      app.leaf.spec.preemptable &&
-      !doomed.has(container) &&
-      app.used[0] - (losing.get(app) ?? 0) - request.shape.memoryMB >= shares.ofApp(app)[0]
-    );
+    const { preemptable, ordering } = app.leaf.spec;
+    if (!preemptable || doomed.has(container)) return false;
+    const left = mapVector(lossOf(app), (lost, index) => at(app.used, index) - lost - at(request.shape.vector, index));
+    return shares.measure(left, ordering) >= shares.measure(shares.ofApp(app), ordering);
   };
 
   const clearRoom = (app: SimApp, size: Vector, due: number, sparesMasters: boolean): boolean =>
@@ -63,14 +70,18 @@ export function fairPreemption(
       return suffices;
     });
 
-  const relieve = (app: SimApp, shortfallMB: number, now: number): void => {
+  const relieve = (app: SimApp, shortfall: number, now: number): void => {
     const request = nextRequest(app);
-    if (!request || !isAllowed(app) || clearances.some((clearance) => clearance.app === app)) return;
+    // The AM limit is left out, because on a full cluster it is itself what preemption would lift.
+    if (
+      !request ||
+      !isWithinMaximums(app.leaf, request.shape.vector) ||
+      clearances.some((clearance) => clearance.app === app)
+    )
+      return;
     const due = now + settings.waitBeforeKillMs;
-    const count = Math.min(
-      request.outstanding,
-      Math.max(request.isMaster ? 1 : 0, Math.floor(shortfallMB / request.shape.memoryMB)),
-    );
+    const containers = Math.floor(shortfall / shares.measure(request.shape.vector, app.leaf.spec.ordering) + TOLERANCE);
+    const count = Math.min(request.outstanding, Math.max(request.isMaster ? 1 : 0, containers));
     for (let cleared = 0; cleared < count; cleared++) {
       if (!clearRoom(app, request.shape.vector, due, true) && !clearRoom(app, request.shape.vector, due, false)) return;
     }
@@ -95,27 +106,28 @@ export function fairPreemption(
 
       const before = starvedSince;
       starvedSince = new Map();
-      const overdue = (subject: SimQueue | SimApp, shortfallMB: number, timeoutMs: number): number => {
-        if (shortfallMB <= 0 || timeoutMs === Number.POSITIVE_INFINITY) return 0;
+      const overdue = (subject: SimQueue | SimApp, shortfall: number, timeoutMs: number): number => {
+        if (shortfall <= TOLERANCE || timeoutMs === Number.POSITIVE_INFINITY) return 0;
         const since = before.get(subject) ?? now;
         starvedSince.set(subject, since);
-        return now - since >= timeoutMs ? shortfallMB : 0;
+        return now - since >= timeoutMs ? shortfall : 0;
       };
       const isBusy = dominantShare(rootOf(partition).used, partition.total, compared) > settings.utilizationThreshold;
       for (const leaf of leaves) {
         const { fair } = leaf.spec;
         if (!fair || leaf.askingApps === 0) continue;
-        const demand = Math.min(leaf.used[0] + sumBy(leaf.askers, (app) => app.pending[0]), leaf.maximum[0]);
+        const size = (amounts: Vector): number => shares.measure(amounts, leaf.spec.ordering);
+        const demand = Math.min(size(leaf.used) + sumBy(leaf.askers, (app) => size(app.pending)), size(leaf.maximum));
         let belowMinimum = overdue(
           leaf,
-          Math.min(shares.minimum(leaf)[0], demand) - leaf.used[0],
+          Math.min(size(shares.minimum(leaf)), demand) - size(leaf.used),
           fair.minShareTimeoutMs,
         );
         for (const app of [...leaf.askers]) {
-          const owed = Math.min(shares.ofApp(app)[0] * fair.fairShareThreshold, app.used[0] + app.pending[0]);
+          const owed = Math.min(size(shares.ofApp(app)) * fair.fairShareThreshold, size(app.used) + size(app.pending));
           const shortfall = Math.max(
-            overdue(app, owed - app.used[0], fair.fairShareTimeoutMs),
-            Math.min(belowMinimum, app.pending[0]),
+            overdue(app, owed - size(app.used), fair.fairShareTimeoutMs),
+            Math.min(belowMinimum, size(app.pending)),
           );
           belowMinimum = Math.max(0, belowMinimum - shortfall);
           if (isBusy && shortfall > 0) relieve(app, shortfall, now);

@@ -2,7 +2,7 @@
 import { divideByWeight } from '../../model/shares.js';
 import type { PolicyContext } from '../policy.js';
 import { rootOf, type SimApp, type SimQueue } from '../state.js';
-import { at, mapVector, type Vector } from '../vector.js';
+import { at, dominantShare, mapVector, type Vector } from '../vector.js';
 import { resolvePortion, wholeAmount } from './portions.js';
 
 function isActive(queue: SimQueue): boolean {
@@ -38,6 +38,11 @@ export class FairShares {
 
   minimum(queue: SimQueue): Vector {
     return this.#minimums.get(queue) ?? this.#none;
+  }
+
+  /** An amount as a policy sees it: its share of the cluster's memory, or under DRF its dominant share. */
+  measure(amounts: Vector, ordering: string): number {
+    return dominantShare(amounts, this.#context.partition.total, ordering === 'drf' ? this.#context.compared : 1);
   }
 
   /** To be called when a leaf gains its first app or loses its last. */

@@ -9,7 +9,7 @@ import {
   type SimNode,
   type SimQueue,
 } from '../state.js';
-import { addTo, at, dominantShare, fits, mapVector, type Vector } from '../vector.js';
+import { addTo, at, fits, mapVector, type Vector, vectorOf } from '../vector.js';
 import { fairPreemption } from './fair-preemption.js';
 import { FairShares } from './fair-shares.js';
 
@@ -21,9 +21,10 @@ export function fairPolicy(context: PolicyContext): Policy {
   const { config, partition, ledger, compared, minimum } = context;
   const { total } = partition;
   const shares = new FairShares(context);
-
-  const measure = (amounts: Vector, ordering: string): number =>
-    ordering === 'drf' ? dominantShare(amounts, total, compared) : amounts[0];
+  const worthReserving = vectorOf(
+    context.dimensions,
+    (name) => RESERVATION_INCREMENTS * (config.allocation.step[name] ?? 0),
+  );
 
   /** Below 1, the part of its minimum that a needy queue has; otherwise it is not needy. */
   const neediness = (queue: SimQueue, ordering: string): number => {
@@ -41,7 +42,7 @@ export function fairPolicy(context: PolicyContext): Policy {
   const compareQueues = (a: SimQueue, b: SimQueue): number => {
     const ordering = a.parent?.spec.ordering ?? 'fair';
     const load = (queue: SimQueue): number =>
-      measure(queue.used, ordering) / (queue.spec.fair?.weight || Number.MIN_VALUE);
+      shares.measure(queue.used, ordering) / (queue.spec.fair?.weight || Number.MIN_VALUE);
     return (
       neediness(a, ordering) - neediness(b, ordering) || load(a) - load(b) || compareText(a.spec.path, b.spec.path)
     );
@@ -50,7 +51,7 @@ export function fairPolicy(context: PolicyContext): Policy {
     const { ordering } = a.leaf.spec;
     return ordering === 'fifo'
       ? byPriorityThenAge(a, b)
-      : measure(a.used, ordering) - measure(b.used, ordering) || a.number - b.number;
+      : shares.measure(a.used, ordering) - shares.measure(b.used, ordering) || a.number - b.number;
   };
 
   const masterLimit = (leaf: SimQueue): Vector | undefined => {
@@ -85,12 +86,13 @@ export function fairPolicy(context: PolicyContext): Policy {
 
   const mayReserve = (app: SimApp, node: SimNode): boolean => {
     const { shape, outstanding } = nextRequest(app) as Request;
-    const isLarge = shape.memoryMB >= RESERVATION_INCREMENTS * (config.allocation.step['memory-mb'] ?? 0);
+    const { ordering } = app.leaf.spec;
+    const isLarge = shares.measure(shape.vector, ordering) >= shares.measure(worthReserving, ordering);
     const most = Math.min(outstanding, Math.ceil(partition.nodes.length * config.reservableNodes));
     return (
       isLarge &&
       app.reservedNodes.length < most &&
-      app.used[0] < shares.ofApp(app)[0] &&
+      shares.measure(app.used, ordering) < shares.measure(shares.ofApp(app), ordering) &&
       fits(shape.vector, node.total, compared)
     );
   };
@@ -142,7 +144,8 @@ export function fairPolicy(context: PolicyContext): Policy {
       }
       return grants > 0;
     },
-    preemption: config.fairPreemption && fairPreemption(context, config.fairPreemption, shares, isAllowed),
+    preemption:
+      config.fairPreemption && fairPreemption(context, config.fairPreemption, shares, { isAllowed, isWithinMaximums }),
     masterLimit,
     fairShares: (queue) => ({
       minimum: shares.minimum(queue),

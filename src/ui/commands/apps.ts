@@ -79,11 +79,12 @@ function action(key: string, word: string, help: string, run: (session: Session,
   return {
     keys: [key],
     help: `${help}; needs --allow-actions`,
-    hint: [key, word, 5],
+    hint: [key, word, 4],
     when: (session) => inApps(session) && session.source.actions !== undefined && !session.state.finished,
     run(session) {
       const app = session.selectedRow<App>();
-      if (app) run(session, app);
+      if (session.state.pinned) session.notify('This is the past; n returns to now', 'warn');
+      else if (app) run(session, app);
     },
   };
 }

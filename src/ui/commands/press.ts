@@ -67,5 +67,7 @@ export function press(session: Session, key: string): void {
   else {
     const command = availableCommands(session).find(({ keys }) => keys.includes(key));
     command?.run(session, command.keys.indexOf(key));
+    if (!command && 'KMP'.includes(key) && !session.source.actions)
+      session.notify('Kill, move and priority need a live RM and --allow-actions', 'plain');
   }
 }

@@ -65,7 +65,7 @@ function goTo(session: Session, time: number): void {
   const frame = past.findLast((snapshot) => Date.parse(snapshot.time) <= time);
   session.set({ pinned: frame ?? past[0] });
   if (!frame)
-    session.notify('That moment is no longer in memory; this is the oldest frame. --record keeps them all', 'warn');
+    session.notify('That is before the oldest frame in memory, which this is. --record keeps them all', 'warn');
 }
 
 function askForTime(session: Session): void {

@@ -17,8 +17,8 @@ const TALLEST_PANE = 20;
 
 /** The pane has about a third of the body, and whatever a short table leaves. */
 function paneHeight(body: number, tableRows: number): number {
-  if (body < SMALLEST_BODY_WITH_PANE) return 0;
-  return clamp(body - HEADING_ROWS - Math.max(tableRows, 1), Math.min(12, Math.floor(body / 3)), TALLEST_PANE);
+  if (body < SMALLEST_BODY_WITH_PANE || tableRows === 0) return 0;
+  return clamp(body - HEADING_ROWS - tableRows, Math.min(12, Math.floor(body / 3)), TALLEST_PANE);
 }
 
 export function Monitor({ session, suspend }: { session: Session; suspend: () => void }): ReactNode {

@@ -49,7 +49,7 @@ function emptyText({ state, tableState, snapshot }: Session, rows: TableModel['r
       : state.view === 'events'
         ? 'Nothing has happened yet.'
         : 'None.';
-  if (snapshot?.source.kind === 'events') return `An event log has no ${state.view}.`;
+  if (snapshot?.source.kind === 'events') return `The engine counts by queue and user, and lists no ${state.view}.`;
   return `The ${state.view} are unknown${snapshot?.problems.length ? '; ! says why' : ': they have not been read'}.`;
 }
 
@@ -82,11 +82,8 @@ export function Table({
     return layOut(pinned, width - 1, (column) => widths.get(column.id) ?? 0, page);
   }, [model, chosen, sort, width, widths, page]);
   useLayoutEffect(() => {
-    Object.assign(session.viewport, {
-      rows: room,
-      shownColumns: placed.map(({ column }) => column.id),
-      hasMoreColumns: omitted > 0,
-    });
+    Object.assign(session.viewport, { rows: room, hasMoreColumns: omitted > 0 });
+    if (page === 0) session.viewport.shownColumns = placed.map(({ column }) => column.id);
   });
 
   const [groups, titles] = headingLines(placed, sort);

@@ -9,7 +9,7 @@ import { formatCount, formatDuration, formatMemory, formatResources, plural } fr
 import { CAUSE_LABELS } from '../../present/columns/queues.js';
 import { type Fact, waitingFacts } from '../../present/explanation.js';
 import { sparkline } from '../../present/text.js';
-import { figure, listed, memory, usage } from './words.js';
+import { figure, listed, losses, memory, usage } from './words.js';
 
 const TREND_FRAMES = 20;
 const MOST_USERS = 6;
@@ -80,7 +80,7 @@ function fairShares(fair: FairSummary): string {
 function counterFacts({ apps, preempted, locality, firstContainerDelay: delay, runtimeBuckets }: Queue): Fact[] {
   const placed = locality ? locality.node + locality.rack + locality.offSwitch : 0;
   const percent = (count: number): string => `${Math.round((100 * count) / placed)}%`;
-  const lost = `${figure(preempted.memoryMBSeconds)} MB-s, ${figure(preempted.vcoreSeconds)} vcore-s of work lost`;
+
   return [
     [
       'Apps',
@@ -88,10 +88,7 @@ function counterFacts({ apps, preempted, locality, firstContainerDelay: delay, r
         .map(([state, count]) => `${figure(count)} ${state}`)
         .join(' · '),
     ],
-    [
-      'Preempted',
-      `${figure(preempted.containers)} containers, ${memory(preempted.memoryMB)}, ${figure(preempted.vcores)} vcores · ${lost}`,
-    ],
+    ['Preempted', losses(preempted)],
     [
       'Running for',
       runtimeBuckets

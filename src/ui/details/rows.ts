@@ -8,7 +8,7 @@ import { describeAsks, elapsedMs, outcomeOf } from '../../present/columns/apps.j
 import type { UserRow } from '../../present/columns/users.js';
 import { type Fact, waitingFacts } from '../../present/explanation.js';
 import { dateTime } from '../../present/text.js';
-import { figure, listed, memory, usage } from './words.js';
+import { figure, listed, losses, memory, usage } from './words.js';
 
 export function appFacts(app: App, snapshot: Snapshot): Fact[] {
   const { preempted } = app;
@@ -53,8 +53,7 @@ export function appFacts(app: App, snapshot: Snapshot): Fact[] {
       'Preempted',
       preempted.containers === 0
         ? ''
-        : `${figure(preempted.containers)} containers (${figure(app.mastersPreempted)} masters), ${memory(preempted.memoryMB)}, ${figure(preempted.vcores)} vcores · ` +
-          `${figure(preempted.memoryMBSeconds)} MB-s, ${figure(preempted.vcoreSeconds)} vcore-s of work lost`,
+        : listed(losses(preempted), Boolean(app.mastersPreempted) && `${app.mastersPreempted} of them its master`),
     ],
     ['Tracking', app.trackingUrl ?? ''],
     ['Master log', app.masterLogUrl ?? ''],

@@ -1,3 +1,4 @@
+import type { Preempted } from '../../model/queue.js';
 import type { Figure, Usage } from '../../model/resources.js';
 import { formatCount, formatMemory, formatResources, plural } from '../../model/units.js';
 
@@ -11,6 +12,12 @@ export function memory(megabytes: Figure | undefined): string {
 
 export function usage(amount: Usage): string {
   return `${formatResources(amount)}${amount.containers ? ` in ${plural(amount.containers, 'container')}` : ''}`;
+}
+
+export function losses({ containers, memoryMB, vcores, memoryMBSeconds, vcoreSeconds }: Preempted): string {
+  if (containers === null) return 'unknown';
+  if (memoryMB === null) return `${plural(containers, 'container')}; their size is not measured`;
+  return `${plural(containers, 'container')}, ${memory(memoryMB)}, ${figure(vcores)} vcores · ${figure(memoryMBSeconds)} MB-s, ${figure(vcoreSeconds)} vcore-s of work lost`;
 }
 
 /** Joins the parts that are there. */
