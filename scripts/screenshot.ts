@@ -14,7 +14,7 @@ await terminal.waitFor(/^(?![\s\S]*find ")[\s\S]*PAUSED[\s\S]*─ root.prod.repo
 
 const shapes: string[] = [];
 for (let row = 0; row < ROWS; row++) {
-  const runs = new Map<string, { xs: string[]; text: string }>();
+  const words: { x: string; end: number; style: string; text: string }[] = [];
   const y = MARGIN + row * HEIGHT;
   for (let column = 0; column < COLUMNS; column++) {
     const cell = terminal.screen.buffer.active.getLine(row)?.getCell(column);
@@ -30,12 +30,14 @@ for (let row = 0; row < ROWS; row++) {
       );
     else if (glyph) {
       const key = style + (cell.isBold() ? ' font-weight="bold"' : '');
-      const run = runs.get(key) ?? { xs: [], text: '' };
-      runs.set(key, { xs: [...run.xs, x], text: run.text + glyph.replace('&', '&amp;').replace('<', '&lt;') });
+      const [last, text] = [words.at(-1), glyph.replace('&', '&amp;').replace('<', '&lt;')];
+      // Word by word, so that a font of another width cannot drift far.
+      if (last?.end === column && last.style === key && last.text.length < 12)
+        Object.assign(last, { end: column + 1, text: last.text + text });
+      else words.push({ x, end: column + 1, style: key, text });
     }
   }
-  for (const [style, { xs, text }] of runs)
-    shapes.push(`<text x="${xs.join(' ')}" y="${y + 14}" ${style}>${text}</text>`);
+  for (const { x, style, text } of words) shapes.push(`<text x="${x}" y="${y + 14}" ${style}>${text}</text>`);
 }
 await terminal.kill();
 const size = `width="${Math.ceil(COLUMNS * WIDTH + 2 * MARGIN)}" height="${ROWS * HEIGHT + 2 * MARGIN}"`;

@@ -10,11 +10,14 @@ export const MEMORY = 'memory-mb';
 export type Dimensions = readonly string[];
 
 export function vectorOf(dimensions: Dimensions, amount: (name: string, index: number) => number): Vector {
-  return dimensions.map(amount) as Vector;
+  return Array.from(dimensions, amount) as Vector;
 }
 
 export function mapVector(vector: Vector, change: (amount: number, index: number) => number): Vector {
-  return vector.map(change) as Vector;
+  // The simulator's hottest line, and a literal is much cheaper than `map`.
+  const result: Vector = [change(vector[0], 0), change(vector[1], 1)];
+  for (let index = 2; index < vector.length; index++) result.push(change(at(vector, index), index));
+  return result;
 }
 
 export function at(vector: Vector, index: number): number {

@@ -1,7 +1,7 @@
 /** Fair's steady and instantaneous shares. Demand plays no part in them. */
-import { divideByWeight } from '../../model/shares.js';
+import { type Claim, divideByWeight } from '../../model/shares.js';
 import type { PolicyContext } from '../policy.js';
-import { rootOf, type SimApp, type SimQueue } from '../state.js';
+import type { SimApp, SimQueue } from '../state.js';
 import { at, dominantShare, mapVector, type Vector } from '../vector.js';
 import { resolvePortion, wholeAmount } from './portions.js';
 
@@ -13,7 +13,8 @@ export class FairShares {
   readonly #context: PolicyContext;
   readonly #none: Vector;
   readonly #minimums = new Map<SimQueue, Vector>();
-  #shares: Map<SimQueue, Vector> | undefined;
+  /** The instantaneous shares that have been asked for since they last changed. */
+  readonly #shares = new Map<SimQueue, Vector>();
 
   /** Also sets each queue's own maximum, and its steady share as its guarantee. */
   constructor(context: PolicyContext) {
@@ -33,7 +34,9 @@ export class FairShares {
         Math.min(at(total, index), Math.max(wholeAmount(amount), at(this.minimum(queue), index))),
       );
     }
-    for (const [queue, share] of this.#divide(() => true)) queue.guaranteed = share;
+    for (const queue of queues.values()) {
+      for (const [child, share] of this.#divide(queue, queue.guaranteed, () => true)) child.guaranteed = share;
+    }
   }
 
   minimum(queue: SimQueue): Vector {
@@ -47,11 +50,14 @@ export class FairShares {
 
   /** To be called when a leaf gains its first app or loses its last. */
   invalidate(): void {
-    this.#shares = undefined;
+    this.#shares.clear();
   }
 
   of(queue: SimQueue): Vector {
-    this.#shares ??= this.#divide(isActive);
+    const { parent } = queue;
+    if (!parent) return this.#context.partition.total;
+    if (!this.#shares.has(queue))
+      for (const [child, share] of this.#divide(parent, this.of(parent), isActive)) this.#shares.set(child, share);
     return this.#shares.get(queue) ?? this.#none;
   }
 
@@ -64,30 +70,20 @@ export class FairShares {
     );
   }
 
-  #divide(counts: (queue: SimQueue) => boolean): Map<SimQueue, Vector> {
-    const shares = new Map<SimQueue, Vector>();
-    const descend = (queue: SimQueue, share: Vector): void => {
-      shares.set(queue, share);
-      const children = queue.children.filter(counts);
-      if (children.length === 0) return;
-      const divided = share.map((amount, index) => {
-        if (index > 0 && queue.spec.ordering !== 'drf') return [];
-        return divideByWeight(
-          amount,
-          children.map((child) => ({
-            weight: child.spec.fair?.weight ?? 1,
-            min: at(this.minimum(child), index),
-            max: at(child.maximum, index),
-          })),
-        );
-      });
-      for (const [place, child] of children.entries())
-        descend(
-          child,
-          mapVector(share, (_, index) => Math.ceil((divided[index]?.[place] ?? 0) - 1e-4) || 0),
-        );
-    };
-    descend(rootOf(this.#context.partition), this.#context.partition.total);
-    return shares;
+  /** Splits a queue's share among the children that count. The others get nothing. */
+  #divide(queue: SimQueue, share: Vector, counts: (child: SimQueue) => boolean): [SimQueue, Vector][] {
+    const counted = queue.children.map(counts);
+    const divided = share.map((amount, index) => {
+      if (index > 0 && queue.spec.ordering !== 'drf') return [];
+      const claimOf = (child: SimQueue, place: number): Claim =>
+        counted[place]
+          ? { weight: child.spec.fair?.weight ?? 1, min: at(this.minimum(child), index), max: at(child.maximum, index) }
+          : { weight: 0, min: 0, max: 0 };
+      return divideByWeight(amount, queue.children.map(claimOf));
+    });
+    return queue.children.map((child, place) => [
+      child,
+      mapVector(share, (_, index) => Math.ceil((divided[index]?.[place] ?? 0) - 1e-4) || 0),
+    ]);
   }
 }

@@ -29,6 +29,7 @@ export function fairPolicy(context: PolicyContext): Policy {
   /** Below 1, the part of its minimum that a needy queue has; otherwise it is not needy. */
   const neediness = (queue: SimQueue, ordering: string): number => {
     const owed = shares.minimum(queue);
+    if (owed[0] === 0 && owed[1] === 0) return 1;
     let index = 0;
     if (ordering === 'drf') {
       for (let other = 1; other < compared; other++)
@@ -39,12 +40,14 @@ export function fairPolicy(context: PolicyContext): Policy {
     return used < wanted ? used / wanted : 1;
   };
 
+  const load = (queue: SimQueue, ordering: string): number =>
+    shares.measure(queue.used, ordering) / (queue.spec.fair?.weight || Number.MIN_VALUE);
   const compareQueues = (a: SimQueue, b: SimQueue): number => {
     const ordering = a.parent?.spec.ordering ?? 'fair';
-    const load = (queue: SimQueue): number =>
-      shares.measure(queue.used, ordering) / (queue.spec.fair?.weight || Number.MIN_VALUE);
     return (
-      neediness(a, ordering) - neediness(b, ordering) || load(a) - load(b) || compareText(a.spec.path, b.spec.path)
+      neediness(a, ordering) - neediness(b, ordering) ||
+      load(a, ordering) - load(b, ordering) ||
+      compareText(a.spec.path, b.spec.path)
     );
   };
   const compareApps = (a: SimApp, b: SimApp): number => {
