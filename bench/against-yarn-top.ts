@@ -16,8 +16,8 @@ import { Run } from './pty-run.js';
 
 const SIZES = [
   { leaves: 20, apps: 40, nodes: 10, seconds: 60, sooner: 6, cpu: 1, rss: 0.9, gauges: 5, appAge: 5 },
-  { leaves: 1000, apps: 2000, nodes: 200, seconds: 90, sooner: 4, cpu: 0.7, rss: 0.6, gauges: 5, appAge: 35 },
-  { leaves: 5000, apps: 10_000, nodes: 1000, seconds: 180, sooner: 4, cpu: 0.7, rss: 0.4, gauges: 20, appAge: 70 },
+  { leaves: 1000, apps: 2000, nodes: 200, seconds: 60, sooner: 4, cpu: 0.7, rss: 0.6, gauges: 5, appAge: 35 },
+  { leaves: 5000, apps: 10_000, nodes: 1000, seconds: 90, sooner: 4, cpu: 0.7, rss: 0.4, gauges: 20, appAge: 70 },
 ];
 const PORT = 19_400;
 const STARTS = 3;

@@ -142,13 +142,19 @@ function withCauses(queues: Queue[], apps: App[]): Queue[] {
   });
 }
 
-/** Fills in `waiting` on apps and queues. A pure function, so it works alike on every source. */
-export function explain(snapshot: Snapshot, askingSince: AskingSince = () => null): Snapshot {
-  if (!snapshot.apps) return snapshot;
+export function explainApps(snapshot: Snapshot, askingSince: AskingSince): App[] {
   const survey = new Survey(snapshot);
-  const apps = snapshot.apps.map((app) => {
+  return (snapshot.apps ?? []).map((app) => {
     const waiting = explainApp(app, survey, askingSince);
     return waiting ? { ...app, waiting } : app;
   });
-  return { ...snapshot, apps, queues: snapshot.queues && withCauses(snapshot.queues, apps) };
+}
+
+export function withExplainedApps(snapshot: Snapshot, apps: App[]): Snapshot {
+  return snapshot.apps ? { ...snapshot, apps, queues: snapshot.queues && withCauses(snapshot.queues, apps) } : snapshot;
+}
+
+/** Fills in `waiting` on apps and queues. A pure function, so it works alike on every source. */
+export function explain(snapshot: Snapshot, askingSince: AskingSince = () => null): Snapshot {
+  return withExplainedApps(snapshot, explainApps(snapshot, askingSince));
 }

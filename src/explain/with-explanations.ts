@@ -1,19 +1,31 @@
+import type { App } from '../model/app.js';
+import type { Snapshot } from '../model/snapshot.js';
 import { mapSource, type Source } from '../model/source.js';
-import { explain } from './explain.js';
+import { explainApps, withExplainedApps } from './explain.js';
 
 /** Explains every snapshot of a source. An RM does not say since when a running app has asked, so that is watched for. */
 export function withExplanations(source: Source): Source {
   let seen = new Map<string, { at: string; containers: number | null }>();
-  return mapSource(source, (snapshot) => {
+  let last: { snapshot: Snapshot; apps: App[] } | undefined;
+
+  const explainAnew = (snapshot: Snapshot): App[] => {
     const before = seen;
     const now = snapshot.asOf.apps ?? snapshot.time;
     seen = new Map();
-    return explain(snapshot, ({ id, allocated: { containers } }) => {
+    return explainApps(snapshot, ({ id, allocated: { containers } }) => {
       const earlier = before.get(id);
       // An app that is being granted containers starts waiting anew.
       const at = earlier && (containers ?? 0) <= (earlier.containers ?? 0) ? earlier.at : now;
       seen.set(id, { at, containers });
       return earlier ? at : null;
     });
+  };
+
+  return mapSource(source, (snapshot) => {
+    const { apps, nodes, asOf } = last?.snapshot ?? {};
+    // On a large cluster most rounds bring only gauges, and explanations do not rest on those.
+    const isAsBefore = apps === snapshot.apps && nodes === snapshot.nodes && asOf?.limits === snapshot.asOf.limits;
+    last = { snapshot, apps: last && isAsBefore ? last.apps : explainAnew(snapshot) };
+    return withExplainedApps(snapshot, last.apps);
   });
 }

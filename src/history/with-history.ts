@@ -19,6 +19,7 @@ export function withHistory(source: Source): Source {
   /** For each frame, what it adds to the one before. */
   const weights: number[] = [];
   let weight = 0;
+  let origin: Snapshot | undefined;
   let events: ClusterEvent[] = [];
   const detect = eventDetector();
   const remember = (latest: Snapshot): Snapshot => {
@@ -28,7 +29,8 @@ export function withHistory(source: Source): Source {
       weight -= weights.pop() ?? 0;
     }
     const sharer = new Sharer();
-    const snapshot = frames.length > 0 ? sharer.share(frames.at(-1), latest) : latest;
+    const snapshot = frames.length > 0 ? sharer.share(frames.at(-1), latest, origin) : latest;
+    origin = latest;
     frames.push(snapshot);
     weights.push(sharer.fresh);
     weight += sharer.fresh;

@@ -27,7 +27,6 @@ const SLICE_MS = 3;
 
 const [QUOTE, BACKSLASH, OPEN_OBJECT, CLOSE_OBJECT, OPEN_LIST, CLOSE_LIST] = [0x22, 0x5c, 0x7b, 0x7d, 0x5b, 0x5d];
 const STRING_OR_NON_NUMBER = /"(?:[^"\\]|\\.)*"|(-?Infinity|NaN)/g;
-const KEY_BEFORE_LIST = /"(\w+)"\s*:\s*$/;
 const LOOK_BACK = 96;
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
@@ -81,6 +80,18 @@ function restoreItems(value: unknown, items: Decoded[]): unknown {
   return value;
 }
 
+/** The position after the closing quote. If the string goes on, one more than where the next chunk resumes. */
+function endOfString(chunk: Buffer, start: number): number {
+  const { length } = chunk;
+  let at = start;
+  while (at < length) {
+    const byte = chunk[at++];
+    if (byte === QUOTE) return at;
+    if (byte === BACKSLASH) at++;
+  }
+  return at + 1;
+}
+
 class Splitter {
   readonly #decoder: Decoder<unknown>;
   readonly #outer: Piece[] = [];
@@ -89,7 +100,8 @@ class Splitter {
   readonly #splits = new Uint8Array(MAX_NESTING + 1);
   #depth = 0;
   #inString = false;
-  #escaped = false;
+  /** 1 when the chunk before ended in a backslash. */
+  #overrun = 0;
   #tail = '';
 
   constructor(decoder: Decoder<unknown>) {
@@ -99,10 +111,12 @@ class Splitter {
   write(chunk: Buffer): void {
     const { length } = chunk;
     let from = 0;
-    let at = this.#inString ? this.#skipString(chunk, this.#escaped ? 1 : 0) : 0;
+    let at = this.#inString ? endOfString(chunk, this.#overrun) : 0;
     while (at < length) {
-      const byte = chunk[at++];
-      if (byte === QUOTE) at = this.#skipString(chunk, at);
+      const byte = chunk[at++] as number;
+      // Most bytes outside strings are white space, digits and commas, which all sort below a bracket.
+      if (byte === QUOTE) at = endOfString(chunk, at);
+      else if (byte < OPEN_LIST) continue;
       else if (byte === OPEN_OBJECT) {
         if (this.#splits[this.#depth]) {
           // A copy, or the outer piece would keep every chunk alive.
@@ -119,6 +133,8 @@ class Splitter {
         this.#endItem();
       }
     }
+    this.#inString = at > length;
+    this.#overrun = at - length - 1;
     this.#keep(Buffer.from(chunk.subarray(from)));
     this.#tail = (this.#tail + chunk.toString('latin1', Math.max(0, length - LOOK_BACK))).slice(-LOOK_BACK);
   }
@@ -126,23 +142,6 @@ class Splitter {
   end(): unknown {
     if (this.#depth > 0 || this.#inString) throw new Error('the answer breaks off halfway');
     return this.#parse();
-  }
-
-  /** The position after the closing quote, or past the chunk if the string goes on. */
-  #skipString(chunk: Buffer, start: number): number {
-    const { length } = chunk;
-    let at = start;
-    while (at < length) {
-      const byte = chunk[at++];
-      if (byte === QUOTE) {
-        this.#inString = false;
-        return at;
-      }
-      if (byte === BACKSLASH) at++;
-    }
-    this.#inString = true;
-    this.#escaped = at > length;
-    return at;
   }
 
   #open(split: boolean): void {
@@ -154,7 +153,12 @@ class Splitter {
   #isSplitList(chunk: Buffer, at: number): boolean {
     const before =
       at < LOOK_BACK ? this.#tail + chunk.toString('latin1', 0, at) : chunk.toString('latin1', at - LOOK_BACK, at);
-    return this.#decoder.lists?.includes(KEY_BEFORE_LIST.exec(before)?.[1] ?? '') ?? false;
+    const end = before.lastIndexOf('"');
+    return (
+      (this.#decoder.lists?.includes(before.slice(before.lastIndexOf('"', end - 1) + 1, end)) &&
+        before.slice(end + 1).trim() === ':') ??
+      false
+    );
   }
 
   #keep(bytes: Buffer): void {
