@@ -17,7 +17,10 @@ async function monitor({ source }: Opened, args: Arguments): Promise<void> {
   let isChecked = false;
   const filtered = mapSource(source, (snapshot) => {
     // The recording is of the whole cluster, whatever the screen leaves out.
-    recorder?.append(snapshot).catch((error) => session?.notify(`Not recorded: ${messageOf(error)}`, 'bad'));
+    recorder?.append(snapshot).then(
+      (note) => note && session?.notify(note, 'warn'),
+      (error) => session?.notify(`Not recorded: ${messageOf(error)}`, 'bad'),
+    );
     if (!isChecked && snapshot.asOf.limits) {
       isChecked = true;
       session?.attempt(() => checkFilters(snapshot, filters));
@@ -35,7 +38,7 @@ async function monitor({ source }: Opened, args: Arguments): Promise<void> {
     session = made;
     // These filters are of apps, so that is the view to open.
     if (filters.users || filters.types || !filters.parts.includes('queues'))
-      made.dispatch({ type: 'show', view: filters.parts.includes('apps') ? 'apps' : 'nodes' });
+      made.show(filters.parts.includes('apps') ? 'apps' : 'nodes');
   };
   try {
     const { showMonitor } = await import('./monitor.js');

@@ -5,7 +5,7 @@ import { Engine, type SnapshotOptions } from './engine.js';
 import { type Event, QUEUE_OPERATIONS } from './operations.js';
 import { parseEvent } from './parse-event.js';
 
-export const MAX_LINE_BYTES = 2 ** 20;
+const MAX_LINE_BYTES = 2 ** 20;
 const NEWLINE = 0x0a;
 
 /** An engine that runs on the clock of the events that it is fed. */

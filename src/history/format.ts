@@ -4,7 +4,7 @@ import { brotliCompressSync, brotliDecompressSync, constants, crc32 } from 'node
 export const SIGNATURE = 'yarn-top recording ';
 export const FIRST_LINE = Buffer.from(`${SIGNATURE}1\n`);
 export const MARKER = Buffer.from([0xf7, 0x59, 0x54, 0x9f]);
-export const HEADER_BYTES = 44;
+export const HEADER_BYTES = 52;
 const MAX_FRAME_BYTES = 512 * 2 ** 20;
 
 export interface Header {
@@ -15,6 +15,8 @@ export interface Header {
   /** Sums from the start of the file. Any two frames give the mean demand and the preemptions between them. */
   pendingMBSeconds: number;
   preempted: number;
+  /** The time for which demand was known, so that an outage does not look like an idle cluster. */
+  knownSeconds: number;
 }
 
 export interface StoredHeader extends Header {
@@ -36,8 +38,9 @@ export function encodeFrame(header: Header, content: unknown): Buffer {
   bytes.writeDoubleLE(header.time, 12);
   bytes.writeDoubleLE(header.pendingMBSeconds, 20);
   bytes.writeDoubleLE(header.preempted, 28);
-  bytes.writeUInt32LE(crc32(payload), 36);
-  bytes.writeUInt32LE(crc32(bytes.subarray(0, 40)), 40);
+  bytes.writeDoubleLE(header.knownSeconds, 36);
+  bytes.writeUInt32LE(crc32(payload), 44);
+  bytes.writeUInt32LE(crc32(bytes.subarray(0, 48)), 48);
   return Buffer.concat([bytes, payload]);
 }
 
@@ -46,7 +49,7 @@ export function decodeHeader(bytes: Buffer, offset: number): StoredHeader | unde
   if (
     bytes.length < HEADER_BYTES ||
     !bytes.subarray(0, 4).equals(MARKER) ||
-    crc32(bytes.subarray(0, 40)) !== bytes.readUInt32LE(40)
+    crc32(bytes.subarray(0, 48)) !== bytes.readUInt32LE(48)
   )
     return undefined;
   return {
@@ -56,7 +59,8 @@ export function decodeHeader(bytes: Buffer, offset: number): StoredHeader | unde
     time: bytes.readDoubleLE(12),
     pendingMBSeconds: bytes.readDoubleLE(20),
     preempted: bytes.readDoubleLE(28),
-    payloadCrc: bytes.readUInt32LE(36),
+    knownSeconds: bytes.readDoubleLE(36),
+    payloadCrc: bytes.readUInt32LE(44),
   };
 }
 

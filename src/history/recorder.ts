@@ -103,14 +103,17 @@ export class Recorder {
       time: then,
       pendingMBSeconds,
       preempted,
-    } = this.#totals ?? { time: now, pendingMBSeconds: 0, preempted: 0 };
+      knownSeconds,
+    } = this.#totals ?? { time: now, pendingMBSeconds: 0, preempted: 0, knownSeconds: 0 };
     const time = Math.max(then, now);
     const previous = this.#last?.snapshot;
     const [before, after] = [previous, snapshot].map((each) => each?.queues?.[0]?.preempted.containers);
-    const pendingMB = previous && !snapshot.source.stale ? Math.max(0, snapshot.cluster.pending.memoryMB ?? 0) : 0;
+    const pendingMB = snapshot.cluster.pending.memoryMB;
+    const seconds = previous && !snapshot.source.stale && pendingMB !== null ? (time - then) / 1000 : 0;
     return {
       time,
-      pendingMBSeconds: pendingMBSeconds + (pendingMB * (time - then)) / 1000,
+      pendingMBSeconds: pendingMBSeconds + Math.max(0, pendingMB ?? 0) * seconds,
+      knownSeconds: knownSeconds + seconds,
       preempted: preempted + (before == null || after == null ? 0 : Math.max(0, after - before)),
     };
   }

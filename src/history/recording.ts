@@ -73,9 +73,9 @@ export class Recording {
       const from = edges[index] ?? start;
       // A span in which no frame falls lies between that frame and the next.
       const until = to.offset === from.offset ? this.#file.after(from) : to;
-      if (!until || until.time === from.time) return { pendingMB: null, preempted: null };
+      if (!until || until.knownSeconds === from.knownSeconds) return { pendingMB: null, preempted: null };
       return {
-        pendingMB: ((until.pendingMBSeconds - from.pendingMBSeconds) * 1000) / (until.time - from.time),
+        pendingMB: (until.pendingMBSeconds - from.pendingMBSeconds) / (until.knownSeconds - from.knownSeconds),
         preempted: to.preempted - from.preempted,
       };
     });

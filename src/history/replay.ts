@@ -1,5 +1,6 @@
 import { setImmediate as breathe } from 'node:timers/promises';
 import { memoize } from '../model/collections.js';
+import { asError } from '../model/errors.js';
 import { type ClusterEvent, eventDetector } from '../model/events.js';
 import { Feed, repeat } from '../model/feed.js';
 import type { Snapshot } from '../model/snapshot.js';
@@ -8,6 +9,8 @@ import type { Frame, Recording } from './recording.js';
 import { MAX_EVENTS } from './with-history.js';
 
 const TICK_MS = 100;
+const MOST_FRAMES_A_TICK = 10;
+const LONGEST_WAIT_MS = 120_000;
 /** Events are derived for this long either side of the frame that is showing. */
 const EVENT_SPAN_MS = 3_600_000;
 const RECENT_FRAMES = 60;
@@ -33,6 +36,7 @@ export function replaySource(recording: Recording, start: Frame): Source {
   let recent: Snapshot[] = [frame.snapshot];
   let events: ClusterEvent[] = [];
   let eventsAround: number | undefined;
+  let isDeriving = false;
   const publish = (): void => feed.publish(replayed(frame, recording.damage));
 
   const jump = (to: Frame): void => {
@@ -53,12 +57,16 @@ export function replaySource(recording: Recording, start: Frame): Source {
     if (clock.paused) return;
     position += TICK_MS * clock.speed;
     const before = frame;
-    if (position - frame.header.time > EVENT_SPAN_MS / 4) {
-      // Decoding every frame passed would fall behind, and a gap in the recording is not worth waiting through.
-      const target = recording.at(position);
-      jump(target.header.offset > frame.header.offset ? target : (recording.next(frame) ?? frame));
+    upcoming ??= recording.next(frame);
+    // A gap in the recording is not worth waiting through.
+    if (upcoming && upcoming.header.time - frame.header.time > LONGEST_WAIT_MS)
+      position = Math.max(position, upcoming.header.time);
+    for (let count = 1; advance(position); count++) {
+      // Decoding every frame that is passed would fall behind.
+      if (count < MOST_FRAMES_A_TICK) continue;
+      jump(recording.at(position));
+      break;
     }
-    while (advance(position));
     if (frame !== before || clock.paused) publish();
   };
 
@@ -73,6 +81,7 @@ export function replaySource(recording: Recording, start: Frame): Source {
       if (eventsAround !== around) return;
     }
     events = nearest(found, around);
+    isDeriving = false;
     publish();
   };
 
@@ -107,10 +116,14 @@ export function replaySource(recording: Recording, start: Frame): Source {
     clock,
     history: {
       frames: () => recent,
+      isReading: () => isDeriving,
       events() {
-        if (eventsAround === undefined || Math.abs(frame.header.time - eventsAround) > EVENT_SPAN_MS / 2) {
-          eventsAround = frame.header.time;
-          void deriveEvents(eventsAround);
+        const isFar = eventsAround === undefined || Math.abs(frame.header.time - eventsAround) > EVENT_SPAN_MS / 2;
+        // While it plays, a window is finished before the next is begun, or at speed none ever would be.
+        if (isFar && (clock.paused || !isDeriving)) {
+          [eventsAround, isDeriving] = [frame.header.time, true];
+          if (clock.paused) events = [];
+          deriveEvents(eventsAround).catch((error) => feed.end(asError(error)));
         }
         return events;
       },

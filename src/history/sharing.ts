@@ -7,6 +7,7 @@ function sameKind(value: unknown, isList: boolean): object | undefined {
 }
 
 const NOTHING: never[] = [];
+const CHARACTERS_AN_OBJECT = 128;
 
 /** Reuses every part of an older snapshot that a newer one repeats, so that keeping both costs only the difference. */
 export class Sharer {
@@ -53,10 +54,13 @@ export class Sharer {
       const old = before[key];
       const value = after[key];
       count++;
-      if (old === value) continue;
-      const kept = this.share(old, value, origin?.[key]);
+      // Equal text is still a second copy, and diagnostics can be long.
+      const isLongText = typeof value === 'string' && value.length > CHARACTERS_AN_OBJECT;
+      if (old === value && !isLongText) continue;
+      if (isLongText && old !== value) this.fresh += Math.floor(value.length / CHARACTERS_AN_OBJECT);
+      const kept = old === value ? old : this.share(old, value, origin?.[key]);
       isSame &&= kept === old;
-      if (kept === value) continue;
+      if (kept === value && !isLongText) continue;
       copy ??= { ...after };
       copy[key] = kept;
     }

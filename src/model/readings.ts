@@ -69,7 +69,7 @@ export interface Readings {
   preemption?: boolean | null;
 }
 
-export const UNKNOWN_LIMITS: QueueLimits = {
+const UNKNOWN_LIMITS: QueueLimits = {
   ordering: null,
   preemptable: null,
   maxRunningApps: null,

@@ -54,6 +54,8 @@ export interface History {
   frames(): readonly Snapshot[];
   /** Oldest first. The list is replaced, never changed. */
   events(): readonly ClusterEvent[];
+  /** Whether the events are still being worked out. */
+  isReading?(): boolean;
 }
 
 /** Makes snapshots. The monitor offers a key only where the source has the member that serves it. */

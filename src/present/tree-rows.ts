@@ -15,7 +15,6 @@ export interface Tree {
   rows: Queue[];
   /** The name of a queue in `rows`, with the lines of the tree before it. */
   label(queue: Queue): Cell;
-  hasChildren(queue: Queue): boolean;
 }
 
 export function treeOf(queues: readonly Queue[], { folded, find, sortSiblings }: TreeOptions = {}): Tree {
@@ -39,14 +38,13 @@ export function treeOf(queues: readonly Queue[], { folded, find, sortSiblings }:
   };
   visit(null);
 
-  const hasChildren = (queue: Queue): boolean => children.has(queue.path);
   const label = (queue: Queue): Cell => {
     const { path, state } = queue;
-    const marker = hasChildren(queue) ? (isFolded(path) ? '▸' : '▾') : lastSiblings.has(queue) ? '└' : '├';
+    const marker = children.has(path) ? (isFolded(path) ? '▸' : '▾') : lastSiblings.has(queue) ? '└' : '├';
     const isStopped = state !== null && state !== 'RUNNING';
     // The mark comes first, so that cutting a long name leaves it.
     const text = `${' '.repeat(2 * (lineage(path).length - 1))}${marker} ${isStopped ? `[${state === 'STOPPED' ? 'STOP' : state}] ` : ''}${shortName(path)}`;
     return { text: safeText(text), tone: isStopped ? 'bad' : queue.leaf ? 'plain' : 'strong' };
   };
-  return { rows, label, hasChildren };
+  return { rows, label };
 }

@@ -6,13 +6,13 @@ import type { Endpoint, EndpointName } from './endpoints.js';
 const BUDGET = 0.085;
 const WEIGHTS: Record<EndpointName, number> = { jmx: 5, scheduler: 2, apps: 2, nodes: 0.5, metrics: 1, info: 1 };
 const FOCUSED_WEIGHT = 4;
-const LONGEST_BACKOFF_MS = 30_000;
+const LONGEST_BACKOFF_MS = 15_000;
+/** An RM goes on working at a request that has timed out, so it is left alone for a while. */
+const LONGEST_REST_MS = 90_000;
 
 /** Doubles with each failure. The jitter keeps many monitors from returning to a recovering RM together. */
 export function backoffMs(delayMs: number, failures: number): number {
-  return (
-    Math.max(delayMs, Math.min(LONGEST_BACKOFF_MS / 2, delayMs * 2 ** (failures - 1))) * (0.75 + Math.random() / 2)
-  );
+  return Math.max(delayMs, Math.min(LONGEST_BACKOFF_MS, delayMs * 2 ** (failures - 1))) * (0.75 + Math.random() / 2);
 }
 
 interface Track {
@@ -31,9 +31,12 @@ export class Cadence {
   note(endpoint: Endpoint, askedAt: number, openMs: number, failed: boolean, delayMs: number): void {
     const before = this.#records.get(endpoint);
     const failures = failed ? (before?.failures ?? 0) + 1 : 0;
-    // An RM's first answer is slow while its classes load, so it counts for less.
-    const costs = [...(before?.costs ?? [openMs / 2]).slice(-2), openMs];
-    const retryAt = failed ? askedAt + openMs + backoffMs(delayMs, failures) - delayMs : 0;
+    // An RM's first answer is slow while its classes load, so it counts for less. A timeout says nothing of an answer's cost.
+    const costs = failed
+      ? (before?.costs ?? [])
+      : [...(before?.costs.length ? before.costs : [openMs / 2]).slice(-2), openMs];
+    const restMs = Math.max(backoffMs(delayMs, failures) - delayMs, Math.min(9 * openMs, LONGEST_REST_MS));
+    const retryAt = failed ? askedAt + openMs + restMs : 0;
     this.#records.set(endpoint, { askedAt, costs, retryAt, failures });
   }
 

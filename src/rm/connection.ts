@@ -7,7 +7,7 @@ import { type Call, Client } from './http/client.js';
 import { Refusal, Standby, Unreachable } from './http/faults.js';
 import type { HttpSettings } from './http/settings.js';
 
-export const MAX_REDIRECTS = 5;
+const MAX_REDIRECTS = 5;
 /** How long an RM may keep quiet before the others are asked too. */
 const HEAD_START_MS = 300;
 

@@ -28,7 +28,7 @@ export interface Endpoint {
 }
 
 const BEANS = '/jmx?qry=Hadoop:service=ResourceManager,name=';
-export const ALL_BEANS_PATH = `${BEANS}*QueueMetrics,*`;
+const ALL_BEANS_PATH = `${BEANS}*QueueMetrics,*`;
 /** Without the partition beans, which on an unlabelled cluster only double the answer. */
 export const PLAIN_BEANS_PATH = `${BEANS}QueueMetrics,*`;
 export const PARTITION_BEANS_PATH = `${BEANS}PartitionQueueMetrics,partition=*`;

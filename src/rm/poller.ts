@@ -18,7 +18,7 @@ const HEDGE_MS = 1000;
 /** An endpoint that is nearly due joins this round instead of causing another. */
 const EARLY_MS = 50;
 
-/** Reads the RM in rounds, one request at a time. Each round asks what is due and ends in a snapshot. */
+/** Reads the RM in rounds, one request at a time but for a first frame's hedge. Each round asks what is due and ends in a snapshot. */
 export class Poller implements Polling {
   readonly #reader: Reader;
   readonly #options: PollerOptions;
@@ -45,6 +45,7 @@ export class Poller implements Polling {
 
   focus(part: Part): void {
     this.#cadence.focus = part;
+    this.#wake?.();
   }
 
   refresh(): void {
@@ -111,7 +112,7 @@ export class Poller implements Polling {
     });
   }
 
-  /** A caller that comes while a round is under way shares it, so requests never overlap. */
+  /** A caller that comes while a round is under way shares it, so rounds never overlap. */
   #runRound(emit?: () => void): Promise<void> {
     this.#round ??= this.#askDue(emit).finally(() => {
       this.#round = undefined;

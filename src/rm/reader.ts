@@ -38,6 +38,8 @@ export class Reader {
   readonly #failures = new Map<EndpointName, string>();
   #disagreements = new Disagreements();
   #identity: string | undefined;
+  /** The RM that the readings are of. The connection may already have moved on to another. */
+  #name: string | undefined;
   #stale: string | undefined;
   #hasLabels: boolean | undefined;
   #refusesDeSelects = false;
@@ -59,6 +61,7 @@ export class Reader {
     const isNew = identity !== this.#identity;
     if (isNew) {
       this.#identity = identity;
+      this.#name = address.name;
       this.#readings = {};
       this.#readAt.clear();
       this.#failures.clear();
@@ -116,7 +119,7 @@ export class Reader {
     ];
     const source = {
       kind: 'rm' as const,
-      name: this.#connection.name,
+      name: this.#name ?? this.#connection.name,
       ...(stale && { stale }),
       ...(this.#options.insecure && { insecure: true }),
     };
@@ -125,7 +128,7 @@ export class Reader {
 
   #queueFailure(): string | undefined {
     const [scheduler, jmx] = [this.#failures.get('scheduler'), this.#failures.get('jmx')];
-    return scheduler && jmx && `${this.#connection.name} gives no queues. scheduler: ${scheduler}. jmx: ${jmx}`;
+    return scheduler && jmx && `${this.#name} gives no queues. scheduler: ${scheduler}. jmx: ${jmx}`;
   }
 
   #forget({ name, reading }: Endpoint): void {
@@ -134,7 +137,7 @@ export class Reader {
   }
 
   async #confirmSameRm(): Promise<void> {
-    const { name } = this.#connection;
+    const name = this.#name;
     const { address } = await this.#connection.findActive();
     if (address.name !== name) throw new Unreachable(`${name} has gone; moving to ${address.name}`);
   }

@@ -28,14 +28,16 @@ function overlayHints(overlay: Overlay): Hint[] {
   ];
 }
 
-/** A prompt, else a notice, else as many hints as fit. */
+/** A notice and a prompt, or else as many hints as fit. */
 export function footerLines(session: Session, width: number): string[] {
   const { prompt, notice, overlay } = session.state;
-  if (prompt) return [truncate(`${accent(safeText(prompt.label))}${safeText(prompt.text)}█`, width)];
-  if (notice)
-    return wrap(safeText(notice.text), width)
-      .slice(0, LONGEST_NOTICE)
-      .map((text) => paint({ text, tone: notice.tone }));
+  const notes = notice
+    ? wrap(safeText(notice.text), width)
+        .slice(0, LONGEST_NOTICE)
+        .map((text) => paint({ text, tone: notice.tone }))
+    : [];
+  if (prompt) return [...notes, truncate(`${accent(safeText(prompt.label))}${safeText(prompt.text)}█`, width)];
+  if (notice) return notes;
   const all = overlay ? overlayHints(overlay) : availableCommands(session).flatMap(({ hint }) => (hint ? [hint] : []));
   const hints = all.filter(([, word], place) => all.findIndex(([, other]) => other === word) === place);
   const ranked = hints.toSorted((a, b) => a[2] - b[2]);

@@ -1,7 +1,7 @@
 import { clamp, mapValues, memoize } from '../model/collections.js';
 import { messageOf } from '../model/errors.js';
 import type { Snapshot } from '../model/snapshot.js';
-import type { Source } from '../model/source.js';
+import type { Part, Source } from '../model/source.js';
 import type { Tone } from '../present/column.js';
 import { narrowToPartition } from '../present/filter.js';
 import { describeAges } from './ages.js';
@@ -13,8 +13,17 @@ import {
   type State,
   type TableChoices,
   type TableState,
+  type ViewId,
 } from './state.js';
 import { type TableModel, tableBuilder } from './tables.js';
+
+const PART_OF: Record<ViewId, Part> = {
+  queues: 'queues',
+  apps: 'apps',
+  users: 'apps',
+  nodes: 'nodes',
+  events: 'queues',
+};
 
 /** What the screen needs from the program around it. */
 export interface Host {
@@ -89,6 +98,11 @@ export class Session {
 
   set(changes: Partial<State>): void {
     this.dispatch({ type: 'set', changes });
+  }
+
+  show(view: ViewId, scope?: State['scope']): void {
+    this.dispatch({ type: 'show', view, scope });
+    this.source.polling?.focus?.(PART_OF[view]);
   }
 
   notify(text: string, tone: Tone = 'good'): void {

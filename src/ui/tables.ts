@@ -95,7 +95,9 @@ function build(
         !scope ||
         (scope.from === 'users' ? app.user === scope.name : isWithin(app.queue, scope.name) || scope.name === 'root');
       return flatTable(
-        (finished ?? snapshot.apps)?.filter(isInScope) ?? null,
+        (finished?.filter((app) => app.partition === (snapshot.partition ?? app.partition)) ?? snapshot.apps)?.filter(
+          isInScope,
+        ) ?? null,
         appColumns(snapshot),
         inputs,
         (app) => app.id,

@@ -22,7 +22,7 @@ beforeAll(async () => {
 afterAll(() => lab?.stop());
 
 test('with a client configuration and a ticket, no flag is needed', async () => {
-  const snapshot = await yarnTopJson([], { env: { ...lab.env, NODE_EXTRA_CA_CERTS: lab.ca, CURL_CA_BUNDLE: lab.ca } });
+  const snapshot = await yarnTopJson([], { env: { ...lab.env, SSL_CERT_FILE: lab.ca } });
   expect(snapshot).toMatchObject({ source: { name: lab.url }, problems: [], cluster: { total: { memoryMB: 32_768 } } });
   expect(JSON.stringify(snapshot)).not.toContain('hadoop.auth');
   expect((await yarnTop(['doctor', '--ca', lab.ca], { env: lab.env })).stdout).toMatch(

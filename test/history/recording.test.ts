@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync, readFileSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -14,6 +15,7 @@ import { demoSimulation } from '../../src/simulator/demo.js';
 import { snapshotOf } from '../../src/simulator/view/snapshot.js';
 import { mockRm } from '../support/mock-rm.js';
 import { eventually, fixture, folderWith, start, yarnTop, yarnTopJson } from '../support/program.js';
+import { BIN } from '../support/terminal.js';
 
 const simulation = demoSimulation(1);
 const FRAMES = Array.from({ length: 70 }, (_, index) => {
@@ -82,6 +84,17 @@ describe('a recording', () => {
     expect(cells.every((cell) => cell.pendingMB > 0)).toBe(true);
   });
 
+  test('has a timeline that is blank through an outage', async () => {
+    const frames = FRAMES.slice(0, 31).map((frame, index) =>
+      index > 10 && index <= 20 ? { ...frame, source: { ...frame.source, stale: 'away' } } : frame,
+    );
+    expect(
+      replay((await record(frames)).file)
+        .recording.cells(3)
+        .map((cell) => cell.pendingMB === null),
+    ).toEqual([false, true, false]);
+  });
+
   test('that is torn anywhere keeps every earlier frame, and is carried on', async () => {
     const { file, ends } = await record(FRAMES.slice(0, 6));
     const whole = readFileSync(file);
@@ -102,7 +115,7 @@ describe('a recording', () => {
     const { file, ends } = await record(FRAMES);
     const whole = readFileSync(file);
     fc.assert(
-      fc.property(fc.integer({ min: 1, max: 59 }), fc.oneof(fc.nat(43), fc.nat(200)), (index, offset) => {
+      fc.property(fc.integer({ min: 1, max: 59 }), fc.oneof(fc.nat(51), fc.nat(200)), (index, offset) => {
         const bytes = Buffer.from(whole);
         bytes[ends[index - 1] + offset] ^= 0xff;
         writeFileSync(file, bytes);
@@ -177,6 +190,15 @@ describe('yarn-top', () => {
       stderr: expect.stringContaining('is not a recording'),
     });
     expect(readFileSync(file, 'utf8')).toBe('my notes');
+  });
+
+  test('record says when the file can take no more, and keeps every frame before that', () => {
+    const file = join(folderWith(), 'full.ytr');
+    const command = `ulimit -f 20; exec "${process.execPath}" "${BIN}" record --demo --delay 0.02 -n 100 --out "${file}"`;
+    const { status, stderr } = spawnSync('/bin/sh', ['-c', command], { encoding: 'utf8' });
+    expect([status, stderr]).toEqual([1, expect.stringContaining('frames are being lost')]);
+    const { recording, frames } = replay(file);
+    expect([frames.length > 1, [...recording.damage]]).toEqual([true, []]);
   });
 
   test('record outlives the RM, keeps a second recorder out, and blocks nothing once killed', async () => {

@@ -136,6 +136,7 @@ describe('TLS', () => {
     await expect(connect(rm.url.replace('localhost', '127.0.0.1'), { ca }).read()).rejects.toThrow('for another name');
     await expect(connect(rm.url.replace('https', 'http')).read()).rejects.toThrow('https://');
     expect((await connect(rm.url, { ca }).read()).source).toEqual({ kind: 'rm', name: rm.url });
+    expect((await connect(rm.url, { env: { SSL_CERT_FILE: ca } }).read()).problems).toEqual([]);
     expect((await connect(rm.url, { insecure: true }).read()).source.insecure).toBe(true);
   });
 

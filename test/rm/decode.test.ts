@@ -46,6 +46,11 @@ test('totals cover every partition, and only raw metrics keep the default one', 
     partitions: { _default: { allocated: { memoryMB: 0 } }, gpu: { pending: { memoryMB: 24_576 } } },
     metrics: { AllocatedMB: 0 },
   });
+  expect(snapshot.apps.find((app) => app.name === 'nightly').reserved).toEqual({
+    memoryMB: 4096,
+    vcores: 1,
+    containers: 1,
+  });
   expect(queueOf(snapshot, 'root.prod.etl')).toMatchObject({
     allocated: { memoryMB: 50_176 },
     reserved: { memoryMB: 4096 },

@@ -217,6 +217,18 @@ test('cadences keep all requests within a tenth of the time, and favour the open
   expect(intervals().apps).toBeLessThan(before.apps);
 });
 
+test('timeouts do not slow an endpoint down once it answers again', () => {
+  const cadence = new Cadence();
+  for (const [openMs, failed] of [
+    [20, false],
+    [30_000, true],
+    [30_000, true],
+    [20, false],
+  ])
+    cadence.note(ENDPOINTS[0], 0, openMs, failed, 2000);
+  expect(cadence.dueAt(ENDPOINTS[0], 2000)).toBe(2000);
+});
+
 test('JMX and REST are said to disagree only when it outlasts the cache', async () => {
   const answers = answersOf('captures/3.4.2-capacity');
   answers.jmx.beans.find((bean) => bean.name.endsWith('name=QueueMetrics,q0=root,q1=default')).AllocatedMB = 4096;

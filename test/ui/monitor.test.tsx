@@ -173,7 +173,8 @@ describe('apps', () => {
   test('a confirmation names the app, owner and cluster, and stays bound to it while rows move', async () => {
     const kill = vi.fn(async (id) => `${id} is KILLED`);
     const { press, publish } = await showLive({ actions: { kill } });
-    expect(await press('2', 'K', 'n')).toContain('Nothing was changed');
+    expect(await press('2', 'Kyoto')).toContain('Kill this app?');
+    expect(await press('n')).toContain('Nothing was changed');
     expect(await press('K')).toMatch(/Kill this app\?[\s\S]*0002 \(explore\)[\s\S]*bob[\s\S]*http:\/\/rm1:8088/);
     await publish((snapshot) => snapshot.apps.shift());
     expect(await press('y')).toContain('0002 is KILLED');

@@ -25,13 +25,13 @@ export function userRows({ queues, apps }: Snapshot): UserRow[] | null {
   const rowOf = (name: string): UserRow =>
     getOrAdd(rows, name, () => {
       const tally = tallies?.get(name);
-      const count = (known: number | undefined): Figure => known ?? (tallies ? 0 : null);
+      // A user who holds something has apps, so none listed means that they are filtered out.
       return {
         name,
         allocated: NO_USAGE,
         pending: NO_USAGE,
-        runningApps: count(tally?.runningApps),
-        pendingApps: count(tally?.pendingApps),
+        runningApps: tally?.runningApps ?? null,
+        pendingApps: tally?.pendingApps ?? null,
         leaves: [],
       };
     });

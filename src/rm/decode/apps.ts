@@ -55,6 +55,13 @@ function priorityOf(row: Fields): Figure {
   return toFigure(row.priority) ?? toFigure(fields(row.priority).priority);
 }
 
+/** REST does not count an app's reservations, but each stands for one of its asks. */
+function countReservations(reservedMB: Figure, asks: Ask[] | null): Figure {
+  if (!reservedMB) return reservedMB;
+  const [size, ...others] = new Set(asks?.map((ask) => ask.size.memoryMB));
+  return size && others.length === 0 && reservedMB % size === 0 ? reservedMB / size : null;
+}
+
 /** The maps are rebuilt from their twin fields, because up to 3.4 they repeat a key and so lose entries. */
 function rawMetrics(
   { memoryMBSeconds, vcoreSeconds, preempted, mastersPreempted }: App,
@@ -105,7 +112,7 @@ function decodeApp(value: unknown, raw: boolean): App {
       figure('runningContainers'),
     ),
     pending: asks ? totalAsk(asks) : UNKNOWN_USAGE,
-    reserved: usageOf({ memoryMB: reservedMB, vcores: figure('reservedVCores') }, reservedMB === 0 ? 0 : null),
+    reserved: usageOf({ memoryMB: reservedMB, vcores: figure('reservedVCores') }, countReservations(reservedMB, asks)),
     asks,
     diagnostics: hidden || diagnostics === '' ? null : diagnostics,
     memoryMBSeconds: figure('memorySeconds'),

@@ -1,7 +1,8 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import http from 'node:http';
 import type { ConnectionOptions } from 'node:tls';
 import { getProxyForUrl } from 'proxy-from-env';
+import type { Environment } from '../../hadoop-conf/configuration.js';
 import { messageOf, UsageError } from '../../model/errors.js';
 import { type HttpSettings, readSecret } from './settings.js';
 
@@ -33,7 +34,16 @@ export function tlsOptions({ ca, cert, key, insecure, env }: HttpSettings): Conn
   };
 }
 
-export function parseProxy(text: string): URL {
+const SYSTEM_BUNDLES = ['/etc/ssl/certs/ca-certificates.crt', '/etc/pki/tls/certs/ca-bundle.crt'];
+
+/** A company's CA is usually in the system's store, which curl and Java read and Node 20 does not. */
+function systemAuthorities({ SSL_CERT_FILE, NODE_EXTRA_CA_CERTS }: Environment): string[] | undefined {
+  const isThere = (file: string | undefined): file is string => file !== undefined && existsSync(file);
+  const bundle = [SSL_CERT_FILE, ...SYSTEM_BUNDLES].find(isThere);
+  return bundle ? [bundle, NODE_EXTRA_CA_CERTS].filter(isThere).map((file) => readFileSync(file, 'utf8')) : undefined;
+}
+
+function parseProxy(text: string): URL {
   const full = text.includes('://') ? text : `http://${text}`;
   const url = URL.canParse(full) ? new URL(full) : undefined;
   if (url && /^(https?|socks(4a?|5h?)?):$/.test(url.protocol)) return url;
@@ -50,5 +60,9 @@ export async function routeTo(origin: string, settings: HttpSettings, tls: Conne
   let agent: http.Agent;
   if (!proxy) agent = new protocol.Agent(keepAlive);
   else agent = (await import('./proxy-agent.js')).proxyAgent(proxy, isSecure, keepAlive);
-  return { request: protocol.request, options: { agent, ...(isSecure && tls) } as Route['options'], proxy };
+  return {
+    request: protocol.request,
+    options: { agent, ...(isSecure && { ...tls, ca: tls.ca ?? systemAuthorities(settings.env) }) } as Route['options'],
+    proxy,
+  };
 }

@@ -12,7 +12,7 @@ function curlConfig(url: string, proxy: URL | undefined, settings: HttpSettings)
     output: '/dev/null',
     'dump-header': '-',
     'max-time': String(settings.timeoutSeconds),
-    cacert: settings.ca,
+    cacert: settings.ca ?? settings.env.NODE_EXTRA_CA_CERTS,
     cert: settings.cert?.replaceAll(':', '\\:'),
     key: settings.key,
     pass: readSecret(settings.env, 'YARN_TOP_KEY_PASSPHRASE'),

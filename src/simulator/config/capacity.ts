@@ -100,9 +100,10 @@ export function readCapacityQueues(conf: Configuration, nodeLabels: readonly str
       // A label that a queue may use but has no capacity in has a maximum of 0.
       if (most || least || partition === DEFAULT_PARTITION) maximum[partition] = most ?? { percent: 100 };
     }
-    const ordering = conf.get(own('ordering-policy'))?.toLowerCase() ?? 'fifo';
     const names = [...new Set(conf.list(own('queues')))];
-    if (names.length === 0 && !['fifo', 'fair', 'fifo-for-pending-apps'].includes(ordering))
+    // A parent's policy is not modelled, and stays unread so that it gets its warning.
+    const ordering = (names.length === 0 && conf.get(own('ordering-policy'))?.toLowerCase()) || 'fifo';
+    if (!['fifo', 'fair', 'fifo-for-pending-apps'].includes(ordering))
       throw conf.mistake(own('ordering-policy'), `must be fifo or fair, not "${ordering}"`);
     const userWeights = weightKeys
       .filter((key) => key.startsWith(own('user-settings.')))

@@ -23,7 +23,8 @@ const RELEVANT: Record<SchedulerKind, RegExp> = {
   fair: /^yarn\.scheduler\.fair\./,
   fifo: /^yarn\.scheduler\.fifo\./,
 };
-const RELEVANT_TO_ALL = /^yarn\.resourcemanager\.(placement-constraints|opportunistic-container|reservation-system)/;
+const RELEVANT_TO_ALL =
+  /^yarn\.(resourcemanager\.(placement-constraints|opportunistic-container|reservation-system)|resource-types\..*-allocation$)/;
 const HARMLESS = /\.acl_|user-metrics\.enable|\.update-interval-ms$|\.allocation\.file$/;
 
 /** SLS's defaults for what a trace leaves out. */

@@ -19,11 +19,10 @@ export function openAppDetail(session: Session): void {
   const facts = (): Fact[] => {
     const now = session.snapshot ?? snapshot;
     const live = now.apps?.find(({ id }) => id === opened.id);
-    const gone: Fact[] =
-      live || fetched.finishedAt
-        ? []
-        : [['Gone', 'It is no longer among the unfinished apps. These are the last figures read.']];
-    return [...gone, ...appFacts(live ?? fetched, now), ...more];
+    fetched = live ?? fetched;
+    const why = now.apps ? 'It is no longer among the unfinished apps.' : 'The apps cannot be read just now.';
+    const gone: Fact[] = live || fetched.finishedAt ? [] : [['Not current', `${why} These are the last figures read.`]];
+    return [...gone, ...appFacts(fetched, now), ...more];
   };
   session.set({ overlay: { kind: 'text', title: `${opened.id} ${opened.name}`, facts, position: 0 } });
   if (!fetchesMore) return;
@@ -39,11 +38,7 @@ export function openAppDetail(session: Session): void {
     .finally(() => session.set({}));
 }
 
-function toggleFinished(session: Session): void {
-  if (session.state.finished) {
-    session.set({ finished: undefined });
-    return;
-  }
+export function loadFinished(session: Session): void {
   session.notify('Reading the finished apps…', 'plain');
   session.attempt(async () => {
     const finished = await session.source.finishedApps?.();
@@ -121,7 +116,7 @@ export const APPS: Command[] = [
     help: 'Switch between the live apps and those that ended in the last day',
     hint: ['e', 'ended', 5],
     when: (session) => inApps(session) && session.source.finishedApps !== undefined,
-    run: toggleFinished,
+    run: (session) => (session.state.finished ? session.set({ finished: undefined }) : loadFinished(session)),
   },
   action('K', 'kill', 'Kill the app', (session, app) =>
     confirm(session, app, 'Kill this app?', (actions) => actions.kill(app.id)),

@@ -1,22 +1,8 @@
 import type { Queue } from '../../model/queue.js';
-import type { Part } from '../../model/source.js';
 import type { UserRow } from '../../present/columns/users.js';
 import type { Session } from '../session.js';
-import { type State, VIEWS, type ViewId } from '../state.js';
+import { VIEWS } from '../state.js';
 import type { Command } from './command.js';
-
-const PART_OF: Record<ViewId, Part> = {
-  queues: 'queues',
-  apps: 'apps',
-  users: 'apps',
-  nodes: 'nodes',
-  events: 'queues',
-};
-
-export function show(session: Session, view: ViewId, scope?: State['scope']): void {
-  session.dispatch({ type: 'show', view, scope });
-  session.source.polling?.focus?.(PART_OF[view]);
-}
 
 const move =
   (by: (session: Session) => number) =>
@@ -55,7 +41,7 @@ function goBack(session: Session): void {
   const { finished, scope } = session.state;
   if (session.tableState.find) session.dispatch({ type: 'table', changes: { find: '' } });
   else if (finished) session.set({ finished: undefined });
-  else show(session, scope?.from ?? 'queues');
+  else session.show(scope?.from ?? 'queues');
 }
 
 function find(session: Session): void {
@@ -95,7 +81,7 @@ export const NAVIGATION: Command[] = [
       (state.view === 'queues' || state.view === 'users') && snapshot?.source.kind !== 'events',
     run(session) {
       const name = inTree(session) ? session.selectedRow<Queue>()?.path : session.selectedRow<UserRow>()?.name;
-      if (name !== undefined) show(session, 'apps', { from: inTree(session) ? 'queues' : 'users', name });
+      if (name !== undefined) session.show('apps', { from: inTree(session) ? 'queues' : 'users', name });
     },
   },
   {
@@ -108,12 +94,12 @@ export const NAVIGATION: Command[] = [
   {
     keys: ['1', '2', '3', '4', '5'],
     help: 'Open the queues, apps, users, nodes or events',
-    run: (session, place) => show(session, VIEWS[place] ?? 'queues'),
+    run: (session, place) => session.show(VIEWS[place] ?? 'queues'),
   },
   {
     keys: ['Tab'],
     help: 'Open the next view',
-    run: (session) => show(session, VIEWS[VIEWS.indexOf(session.state.view) + 1] ?? 'queues'),
+    run: (session) => session.show(VIEWS[VIEWS.indexOf(session.state.view) + 1] ?? 'queues'),
   },
   { keys: ['/'], help: 'Find: keep the rows that hold a text', hint: ['/', 'find', 4], run: find },
 ];

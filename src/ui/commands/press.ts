@@ -60,7 +60,7 @@ function pressInOverlay(session: Session, overlay: Overlay, key: string): void {
 
 export function press(session: Session, key: string): void {
   const { prompt, overlay, notice } = session.state;
-  if (notice) session.set({ notice: undefined });
+  if (notice && !prompt) session.set({ notice: undefined });
   const isGlobal = key === 'Ctrl-C' || key === 'Ctrl-Z';
   if (prompt && !isGlobal) pressInPrompt(session, prompt, key);
   else if (overlay && !isGlobal) pressInOverlay(session, overlay, key);

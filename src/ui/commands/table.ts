@@ -98,7 +98,7 @@ export const TABLE: Command[] = [
     keys: ['p'],
     help: 'Choose a partition',
     hint: ['p', 'partition', 8],
-    when: (session) => partitionsOf(session).length > 1,
+    when: (session) => partitionsOf(session).length > 1 || session.state.partition !== undefined,
     run: openPartitionMenu,
   },
 ];

@@ -1,10 +1,11 @@
 import { clamp } from '../../model/collections.js';
 import type { ClusterEvent, EventKind } from '../../model/events.js';
+import { lineage } from '../../model/tree.js';
 import { parseWhen } from '../../model/when.js';
 import type { Session } from '../session.js';
 import type { ViewId } from '../state.js';
+import { loadFinished } from './apps.js';
 import type { Command } from './command.js';
-import { show } from './navigation.js';
 
 const DELAYS = [60, 30, 10, 5, 2, 1, 0.5];
 const SPEEDS = [1, 2, 5, 10, 30, 60, 300, 1800];
@@ -47,8 +48,11 @@ function step(session: Session, frames: number): void {
   }
   const past = history?.frames() ?? [];
   const shown = pinned ?? latest;
-  const wanted = (shown ? past.lastIndexOf(shown) : -1) + frames;
+  const place = shown ? past.lastIndexOf(shown) : -1;
+  const wanted = place + frames;
   if (wanted < 0) session.notify('This is the oldest frame in memory', 'plain');
+  // A paused frame that history has since dropped is older than all that it holds.
+  if (place < 0 && frames < 0) return;
   session.set({
     pinned: wanted >= past.length - 1 && frames > 0 ? undefined : past[clamp(wanted, 0, past.length - 1)],
   });
@@ -89,7 +93,7 @@ export const TIME: Command[] = [
     keys: ['r'],
     help: "Read the open view's data again now",
     when: ({ source }) => Boolean(source.polling?.refresh),
-    run: ({ source }) => source.polling?.refresh?.(),
+    run: (session) => (session.state.finished ? loadFinished(session) : session.source.polling?.refresh?.()),
   },
   {
     keys: ['[', ']'],
@@ -123,7 +127,8 @@ export const TIME: Command[] = [
     run(session) {
       const event = session.selectedRow<ClusterEvent>();
       if (!event) return;
-      show(session, VIEW_OF_EVENT[event.kind] ?? 'queues');
+      for (const path of lineage(event.subject).slice(1)) session.dispatch({ type: 'fold', path, isFolded: false });
+      session.show(VIEW_OF_EVENT[event.kind] ?? 'queues');
       goTo(session, Date.parse(event.time));
       session.dispatch({ type: 'table', changes: { selected: event.subject, find: '' } });
     },

@@ -30,7 +30,11 @@ export function Monitor({ session, suspend }: { session: Session; suspend: () =>
     if (session.failure) exit(session.failure);
   }, [session, exit, suspend]);
   useInput((input, key) => {
-    for (const name of keyNames(input, key)) press(session, name);
+    for (const name of keyNames(input, key)) {
+      press(session, name);
+      // Pasted text must not answer a question that nobody has seen.
+      if (session.state.overlay?.kind === 'confirm') break;
+    }
   });
 
   const [header, footer] = [headerLines(session, columns), footerLines(session, columns)];

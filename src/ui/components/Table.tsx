@@ -42,12 +42,15 @@ function useColumnWidths(model: TableModel, visible: readonly unknown[]): Map<st
   return widths.current;
 }
 
-function emptyText({ state, tableState, snapshot }: Session, rows: TableModel['rows']): string {
+function emptyText({ state, tableState, snapshot, source }: Session, rows: TableModel['rows']): string {
+  if (state.view === 'events' && source.history?.isReading?.()) return 'Reading the hour before and after…';
   if (rows)
     return tableState.find
       ? 'Nothing matches. Esc clears the find.'
       : state.view === 'events'
-        ? 'Nothing has happened yet.'
+        ? source.clock?.timeline
+          ? 'Nothing happened within an hour of this frame.'
+          : 'Nothing has happened yet.'
         : 'None.';
   if (snapshot?.source.kind === 'events') return `The engine counts by queue and user, and lists no ${state.view}.`;
   return `The ${state.view} are unknown${snapshot?.problems.length ? '; ! says why' : ': they have not been read'}.`;
