@@ -63,7 +63,7 @@ function schedulerFiles(scheduler: Shape['scheduler']): Record<string, string> {
   };
 }
 
-/** Writes the files of a cluster of 200 queues, whose jobs have 100 containers each. Returns what reads them. */
+/** Writes the files of a cluster of 200 queues with three users a leaf, whose jobs have 100 containers each. Returns what reads them. */
 export function writeCluster({ scheduler, nodes, nodeGB = 32, jobs, spanMs, taskMs }: Shape): () => Simulation {
   const random = new Random(1);
   const tasks = (count: number, type: string): object => ({
@@ -72,12 +72,15 @@ export function writeCluster({ scheduler, nodes, nodeGB = 32, jobs, spanMs, task
     'container.memory-mb': 1024 * random.between(2, 6),
     'duration.ms': random.between(taskMs / 5, (9 * taskMs) / 5),
   });
-  const trace = range(jobs).map(() => ({
-    'job.start.ms': random.between(0, spanMs),
-    'job.queue.name': `root.o${random.between(0, 19)}.t${random.between(0, 8)}`,
-    'job.user': `user${random.between(0, 99)}`,
-    'job.tasks': [...range(8).map(() => tasks(10, 'map')), tasks(19, 'reduce')],
-  }));
+  const trace = range(jobs).map(() => {
+    const [org, team] = [random.between(0, 19), random.between(0, 8)];
+    return {
+      'job.start.ms': random.between(0, spanMs),
+      'job.queue.name': `root.o${org}.t${team}`,
+      'job.user': `user${org}x${team}x${random.between(0, 2)}`,
+      'job.tasks': [...range(8).map(() => tasks(10, 'map')), tasks(19, 'reduce')],
+    };
+  });
   const folder = mkdtempSync('cluster-');
   const topology = {
     rack: 'r',

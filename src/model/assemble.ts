@@ -67,6 +67,8 @@ export function assembler({
     apps || scheduler?.kind === 'capacity' ? tallyUsers(apps, scheduler?.queues) : null,
   );
 
+  let last: { inputs: unknown[]; queues: Queue[] | null; negatives: Problem[] } | undefined;
+
   return (readings, { time, asOf, source, problems = [] }) => {
     const { scheduler, gauges } = readings;
     const branches = scheduler?.queues ?? (gauges && gaugeTree(gauges));
@@ -89,7 +91,16 @@ export function assembler({
       hasApps: apps !== undefined,
       raw,
     };
-    const queues = branches?.map((branch) => assembleQueue(branch, context)) ?? null;
+    const inputs = [branches, gauges, apps, counted, JSON.stringify(totals)];
+    if (!last || inputs.some((input, place) => input !== last?.inputs[place])) {
+      const made = branches?.map((branch) => assembleQueue(branch, context)) ?? null;
+      last = {
+        inputs,
+        queues: made,
+        negatives: [...negativeFigures('queues', made ?? []), ...negativeFigures('apps', apps ?? [])],
+      };
+    }
+    const { queues, negatives } = last;
     const cluster = assembleCluster(readings, context.totals, queues);
     const ambiguous = (gauges?.ambiguous ?? []).map((path) => ({
       part: 'jmx',
@@ -106,13 +117,7 @@ export function assembler({
       queues,
       apps: apps ?? null,
       nodes: readings.nodes ?? null,
-      problems: [
-        ...problems,
-        ...ambiguous,
-        ...(shortList ? [{ part: 'apps', message: shortList }] : []),
-        ...negativeFigures('queues', queues ?? []),
-        ...negativeFigures('apps', apps ?? []),
-      ],
+      problems: [...problems, ...ambiguous, ...(shortList ? [{ part: 'apps', message: shortList }] : []), ...negatives],
     };
   };
 }

@@ -7,6 +7,7 @@ import { isoTime } from '../model/units.js';
 import type { Connection } from './connection.js';
 import { switchDecoder } from './decode/cluster.js';
 import { labelsDecoder } from './decode/jmx.js';
+import { Repeats } from './decode/repeats.js';
 import { Disagreements } from './disagreement.js';
 import {
   asOfReadings,
@@ -36,6 +37,7 @@ export class Reader {
   #readings: Readings = {};
   readonly #readAt = new Map<EndpointName, number>();
   readonly #failures = new Map<EndpointName, string>();
+  readonly #jmxRepeats = new Repeats<Readings>();
   #disagreements = new Disagreements();
   #identity: string | undefined;
   /** The RM that the readings are of. The connection may already have moved on to another. */
@@ -85,7 +87,13 @@ export class Reader {
     try {
       const path = await this.#pathOf(endpoint, meter);
       const askedAt = Date.now();
-      const reading = await this.#connection.call({ path, decoder: endpoint.decoder(this.#options.raw), meter });
+      const repeats = endpoint.name === 'jmx' ? this.#jmxRepeats : undefined;
+      const reading = await this.#connection.call({
+        path,
+        decoder: endpoint.decoder(this.#options.raw),
+        repeats,
+        meter,
+      });
       await this.#accept(endpoint, reading, askedAt);
       return true;
     } catch (error) {

@@ -1,7 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
+import { Readable } from 'node:stream';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { Decoded, decodeStream } from '../../src/rm/decode/json-stream.js';
+import { Repeats } from '../../src/rm/decode/repeats.js';
 import { schedulerDecoder } from '../../src/rm/decode/scheduler.js';
 import { answersOf, fixture, folderWith, queueOf, savedSnapshot, snapshotOfAnswers } from '../support/program.js';
 
@@ -241,6 +243,23 @@ describe('the JSON stream', () => {
     [Buffer.from('\uFEFF{"scheduler":{}}', 'utf16le'), 'not UTF-8'],
   ])('says what came instead of an answer: %#', async (text, cause) => {
     await expect(decodeStream(chunksOf(text, 7), schedulerDecoder)).rejects.toThrow(cause);
+  });
+
+  test('an answer that repeats the last is not decoded again, and any other is', async () => {
+    const answers = fc.array(
+      fc.tuple(fc.constantFrom('{"a":1}', '{"a":1} ', '{"a":12}', '{"b":1}'), fc.integer({ min: 1, max: 9 })),
+    );
+    await fc.assert(
+      fc.asyncProperty(answers, async (sequence) => {
+        const repeats = new Repeats();
+        let before = {};
+        for (const [text, size] of sequence) {
+          const result = await repeats.decode(Readable.from(chunksOf(text, size)), { finish: (answer) => answer });
+          expect([result, result === before.result]).toEqual([JSON.parse(text), text === before.text]);
+          before = { text, result };
+        }
+      }),
+    );
   });
 
   test('refuses an answer past the limit on size', async () => {

@@ -1,6 +1,7 @@
 import { asError } from '../../model/errors.js';
 import type { Address } from '../address.js';
 import { type Decoder, decodeStream, describeText } from '../decode/json-stream.js';
+import type { Repeats } from '../decode/repeats.js';
 import { ROUTER_ADVICE } from '../decode/scheduler.js';
 import { fields, text } from '../decode/values.js';
 import { Authenticator } from './authenticator.js';
@@ -12,6 +13,7 @@ export interface Call<Result> {
   /** Below `/ws/v1/cluster`, except for `/jmx` and `/conf`. */
   path: string;
   decoder: Decoder<Result>;
+  repeats?: Repeats<Result>;
   /** Makes it a PUT. */
   body?: unknown;
   signal?: AbortSignal;
@@ -107,8 +109,10 @@ export class Client {
         status,
         headers: { location, refresh },
       } = response;
-      if (status < 300 && !refresh)
-        return { result: await decodeStream(call.tap ? tapped(response.body, call.tap) : response.body, call.decoder) };
+      if (status < 300 && !refresh) {
+        const bytes = call.tap ? tapped(response.body, call.tap) : response.body;
+        return { result: await (call.repeats?.decode(bytes, call.decoder) ?? decodeStream(bytes, call.decoder)) };
+      }
       const said = this.authenticator.redact(await startOf(response.body));
       if (status === 401) return { challenge: response.headers['www-authenticate'] ?? '' };
       if (status >= 400) throw new Refusal(status, reasonIn(said));
