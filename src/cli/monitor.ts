@@ -1,4 +1,5 @@
-import { existsSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
+import { unusedName } from '../history/unused-name.js';
 import { withHistory } from '../history/with-history.js';
 import { UsageError } from '../model/errors.js';
 import type { Snapshot } from '../model/snapshot.js';
@@ -16,9 +17,7 @@ export interface ScreenOptions {
 }
 
 function saveSnapshot(snapshot: Snapshot): string {
-  const stem = `yarn-top-${snapshot.time.replace(/[-:]|\.\d+/g, '')}`;
-  let name = `${stem}.json`;
-  for (let copy = 2; existsSync(name); copy++) name = `${stem}-${copy}.json`;
+  const name = unusedName('yarn-top-', snapshot.time, '.json');
   writeFileSync(name, [...jsonChunks(snapshot)].join(''), { flag: 'wx', mode: 0o600 });
   return name;
 }

@@ -2,7 +2,7 @@
 import { type App, compareAppIds, type Holder } from '../model/app.js';
 import { getOrAdd, groupBy } from '../model/collections.js';
 import type { Queue } from '../model/queue.js';
-import { amountOf, type Resources } from '../model/resources.js';
+import { amountOf, type Resources, resourceNames, resourcesOf } from '../model/resources.js';
 import type { ClusterNode, Snapshot } from '../model/snapshot.js';
 import { lineage, queuesByPath } from '../model/tree.js';
 
@@ -27,8 +27,8 @@ export function largestHolders(holders: Holder[], resource = 'memoryMB'): Holder
     .slice(0, MOST_HOLDERS);
 }
 
-export function appHolder({ id, allocated: { containers: _, ...holds } }: App): Holder {
-  return { kind: 'app', name: id, holds };
+export function appHolder({ id, allocated }: App): Holder {
+  return { kind: 'app', name: id, holds: resourcesOf(allocated) };
 }
 
 export class Survey {
@@ -83,7 +83,7 @@ export class Survey {
   /** The resources of `size` that the scheduler enforces. */
   compared(size: Resources): string[] {
     if (this.snapshot.cluster.compares !== 'all') return ['memoryMB'];
-    return ['memoryMB', 'vcores', ...Object.keys(size.custom ?? {})].filter((name) => amountOf(size, name));
+    return resourceNames(size).filter((name) => amountOf(size, name));
   }
 
   /** Undefined when the nodes were not read. */

@@ -1,8 +1,9 @@
-import { existsSync, readdirSync, renameSync, rmSync } from 'node:fs';
+import { readdirSync, renameSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Snapshot } from '../model/snapshot.js';
 import { isoTime } from '../model/units.js';
 import { Recorder } from './recorder.js';
+import { unusedName } from './unused-name.js';
 
 export interface Bounds {
   maxBytes: number;
@@ -60,10 +61,7 @@ export class RotatingRecorder {
     const { maxBytes, maxAgeMs = Number.POSITIVE_INFINITY, keep } = this.#bounds;
     const recorder = this.#recorder;
     if (recorder?.startTime === undefined || (recorder.size < maxBytes && now - recorder.startTime < maxAgeMs)) return;
-    const stamped = `${this.#name}.${isoTime(recorder.startTime).replace(/[-:]|\.\d+/g, '')}`;
-    let target = stamped;
-    for (let copy = 2; existsSync(target); copy++) target = `${stamped}-${copy}`;
-    renameSync(this.#name, target);
+    renameSync(this.#name, unusedName(`${this.#name}.`, isoTime(recorder.startTime)));
     this.#release();
     if (keep === undefined) return;
     const [folder, base] = [dirname(this.#name), basename(this.#name)];

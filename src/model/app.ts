@@ -1,3 +1,4 @@
+import { compareText } from './collections.js';
 import type { Preempted, RawMetrics } from './queue.js';
 import {
   addUsage,
@@ -136,5 +137,5 @@ export function totalAsk(asks: readonly Ask[]): Usage {
 export function compareAppIds(a: string, b: string): number {
   const [cutA, cutB] = [a.lastIndexOf('_'), b.lastIndexOf('_')];
   if (a.length !== b.length && a.slice(0, cutA) === b.slice(0, cutB)) return a.length - b.length;
-  return a < b ? -1 : Number(a > b);
+  return compareText(a, b);
 }

@@ -2,20 +2,26 @@ import { groupBy, mapValues } from './collections.js';
 import { UNKNOWN_COUNTERS } from './metrics.js';
 import type { Queue } from './queue.js';
 import type { GaugeReading, Readings, SchedulerReading } from './readings.js';
-import { addLoad, DEFAULT_PARTITION, NO_LOAD, type Resources, sumResources, UNKNOWN_LOAD } from './resources.js';
+import {
+  addLoad,
+  DEFAULT_PARTITION,
+  NO_LOAD,
+  NO_RESOURCES,
+  type Resources,
+  resourcesOf,
+  sumResources,
+  UNKNOWN_LOAD,
+} from './resources.js';
 import type { Cluster, ClusterNode, NodeCounts } from './snapshot.js';
 
 export type PartitionTotals = Record<string, Resources | null>;
 
-const NOTHING: Resources = { memoryMB: 0, vcores: 0 };
-
 /** A draining node counts for what it still runs, as it does in the scheduler. */
 function sizeOfNodes(nodes: readonly ClusterNode[]): Resources | null {
-  const draining = ({ allocated: { containers: _, ...held } }: ClusterNode): Resources => held;
   return sumResources([
-    NOTHING,
+    NO_RESOURCES,
     ...nodes.filter((node) => node.state === 'RUNNING').map((node) => node.total),
-    ...nodes.filter((node) => node.state === 'DECOMMISSIONING').map(draining),
+    ...nodes.filter((node) => node.state === 'DECOMMISSIONING').map((node) => resourcesOf(node.allocated)),
   ]);
 }
 
@@ -53,7 +59,7 @@ export function countNodes(nodes: readonly ClusterNode[] | undefined): NodeCount
 
 export function largestGap(nodes: readonly ClusterNode[] | null | undefined): Resources | null {
   if (!nodes) return null;
-  return nodes.reduce((best, { free }) => ((free.memoryMB ?? 0) > (best.memoryMB ?? 0) ? free : best), NOTHING);
+  return nodes.reduce((best, { free }) => ((free.memoryMB ?? 0) > (best.memoryMB ?? 0) ? free : best), NO_RESOURCES);
 }
 
 export function assembleCluster(readings: Readings, totals: PartitionTotals, queues: readonly Queue[] | null): Cluster {

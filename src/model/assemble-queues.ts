@@ -11,6 +11,7 @@ import {
   fillUsage,
   type Load,
   NO_LOAD,
+  NO_RESOURCES,
   type Resources,
   scaleResources,
   sumResources,
@@ -95,7 +96,7 @@ function joinPartitions(
   return Object.fromEntries(entries);
 }
 
-const CLOSED = { guaranteed: { memoryMB: 0, vcores: 0 }, maximum: { memoryMB: 0, vcores: 0 } };
+const CLOSED = { guaranteed: NO_RESOURCES, maximum: NO_RESOURCES };
 
 /** Capacity's "active" is not "running", so without QueueMetrics only the app list can tell, or Fair. */
 function countApps({ path, limits }: Branch, context: QueueContext): AppCounts {

@@ -1,7 +1,7 @@
 /** What a source has read, part by part. RM decoders and the simulator make these; `assemble` joins them. */
 import type { App } from './app.js';
 import type { AppCounts, FairSummary, QueueCounters, QueueLimits, QueueUser, RawMetrics } from './queue.js';
-import { combine, DEFAULT_PARTITION, type Load, type Resources } from './resources.js';
+import { combine, DEFAULT_PARTITION, type Load, type Resources, UNKNOWN_RESOURCES } from './resources.js';
 import type { Cluster, ClusterNode, NodeCounts, SchedulerKind } from './snapshot.js';
 
 export interface SchedulerQueue {
@@ -99,7 +99,7 @@ export function fairLimits(fair: FairSummary, parent: QueueLimits | undefined): 
     pendingApps: fair.numPendingApps ?? null,
     partitions: {
       [DEFAULT_PARTITION]: {
-        used: fair.usedResources ?? { memoryMB: null, vcores: null },
+        used: fair.usedResources ?? UNKNOWN_RESOURCES,
         guaranteed: steady && (dividesVcores ? steady : { memoryMB: steady.memoryMB, vcores: null }),
         maximum: fair.maxResources && above ? combine(fair.maxResources, above, Math.min) : fair.maxResources,
         guaranteedPercent: null,

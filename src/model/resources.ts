@@ -27,6 +27,8 @@ export interface Load {
 /** The name of the partition of unlabelled nodes. */
 export const DEFAULT_PARTITION = '_default';
 
+export const NO_RESOURCES: Resources = { memoryMB: 0, vcores: 0 };
+export const UNKNOWN_RESOURCES: Resources = { memoryMB: null, vcores: null };
 export const NO_USAGE: Usage = { memoryMB: 0, vcores: 0, containers: 0 };
 export const UNKNOWN_USAGE: Usage = { memoryMB: null, vcores: null, containers: null };
 export const NO_LOAD: Load = { allocated: NO_USAGE, pending: NO_USAGE, reserved: NO_USAGE };
@@ -38,6 +40,11 @@ export function plus(a: Figure, b: Figure): Figure {
 
 export function minus(a: Figure, b: Figure): Figure {
   return a === null || b === null ? null : a - b;
+}
+
+/** The names that `amountOf` takes. */
+export function resourceNames({ custom }: Resources): string[] {
+  return ['memoryMB', 'vcores', ...Object.keys(custom ?? {})];
 }
 
 /** `name` is `memoryMB`, `vcores` or a custom resource. */
@@ -82,6 +89,10 @@ export function sumResources(all: readonly (Resources | null)[]): Resources | nu
 export function usageOf({ memoryMB, vcores, custom }: Resources, containers: Figure): Usage {
   if (custom) return { memoryMB, vcores, containers, custom };
   return memoryMB === 0 && vcores === 0 && containers === 0 ? NO_USAGE : { memoryMB, vcores, containers };
+}
+
+export function resourcesOf({ containers: _, ...resources }: Usage): Resources {
+  return resources;
 }
 
 export function addUsage(a: Usage, b: Usage): Usage {

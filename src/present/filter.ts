@@ -3,7 +3,7 @@ import type { App } from '../model/app.js';
 import { countNodes, largestGap } from '../model/assemble-cluster.js';
 import { UsageError } from '../model/errors.js';
 import type { Queue, QueuePartition } from '../model/queue.js';
-import { DEFAULT_PARTITION, NO_LOAD, UNKNOWN_LOAD } from '../model/resources.js';
+import { DEFAULT_PARTITION, NO_LOAD, NO_RESOURCES, UNKNOWN_LOAD } from '../model/resources.js';
 import type { Snapshot } from '../model/snapshot.js';
 import { PARTS, type Part } from '../model/source.js';
 import { tallyUsers } from '../model/tallies.js';
@@ -17,8 +17,7 @@ export interface Filters {
   parts?: readonly Part[];
 }
 
-const NOTHING = { memoryMB: 0, vcores: 0 };
-const NO_SHARE: QueuePartition = { ...NO_LOAD, guaranteed: NOTHING, maximum: NOTHING };
+const NO_SHARE: QueuePartition = { ...NO_LOAD, guaranteed: NO_RESOURCES, maximum: NO_RESOURCES };
 
 /** A name is a full path, a path below root, or the last part of any queue's path. */
 function pathsNamed(name: string, { queues, apps }: Snapshot): string[] {

@@ -42,9 +42,9 @@ export type Outcome = 'taken' | 'no-room' | 'limited';
 /** Tries candidates best first until one ends the search. The best nearly always does, so the rest are sorted only if not. */
 export function tryInOrder<Candidate>(
   candidates: readonly Candidate[],
-  isEligible: (candidate: Candidate) => boolean,
   compare: (a: Candidate, b: Candidate) => number,
   attempt: (candidate: Candidate) => boolean,
+  isEligible: (candidate: Candidate) => boolean = () => true,
 ): void {
   let best: Candidate | undefined;
   for (const candidate of candidates) {

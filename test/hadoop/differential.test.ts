@@ -1,9 +1,7 @@
-/** The same configuration and load go to a real RM and to the simulator. */
-import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { HADOOP, Lab } from '../lab/lab.js';
 import { eventually, folderWith, yarnTopJson } from '../support/program.js';
-import { capacity, DOMINANT, FIFO_SITE, fair, simulatorFiles } from '../support/scenarios.js';
+import { capacity, DOMINANT, FIFO_SITE, fair, simulateCommand, simulatorFiles } from '../support/scenarios.js';
 
 const PREEMPTION = 'yarn.resourcemanager.monitor.capacity.preemption.';
 
@@ -111,19 +109,7 @@ test.skipIf(!/^3\.[4-9]/.test(HADOOP)).each(Object.entries(CASES))('%s', async (
   } = scenario;
   const folder = folderWith(simulatorFiles(scenario));
   const simulated = async (job) =>
-    figures(
-      await yarnTopJson([
-        'simulate',
-        '--config',
-        folder,
-        '--trace',
-        join(folder, 'trace.json'),
-        '--nodes',
-        join(folder, 'nodes.json'),
-        '--at',
-        String(120 * job + 119),
-      ]),
-    );
+    figures(await yarnTopJson([...simulateCommand(folder), '--at', String(120 * job + 119)]));
   const toleranceMB = Math.max(...jobs.map((job) => Math.ceil((job.mb ?? 1024) / 1024) * 1024));
   const lab = await Lab.start(folderWith(files), { port: 19_200, set: site, jmxPeriod: 1, beatMs: 50 });
   try {

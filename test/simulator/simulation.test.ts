@@ -12,7 +12,7 @@ import { workloadFrom } from '../../src/simulator/workload/from-snapshot.js';
 import { readWorkload } from '../../src/simulator/workload/load.js';
 import { configurationXml, readProperties } from '../lab/files.js';
 import { fixture, folderWith, queueOf, readJson, savedSnapshot, yarnTop, yarnTopJson } from '../support/program.js';
-import { capacity, DOMINANT, FIFO_SITE, fair, simulatorFiles } from '../support/scenarios.js';
+import { capacity, DOMINANT, FIFO_SITE, fair, simulateCommand, simulatorFiles } from '../support/scenarios.js';
 
 function load(folder, warn = () => undefined) {
   const config = new ConfigFolder(folder, {});
@@ -349,21 +349,11 @@ describe('inputs', () => {
 });
 
 describe('yarn-top simulate', () => {
-  const args = (folder) => [
-    'simulate',
-    '--config',
-    folder,
-    '--trace',
-    join(folder, 'trace.json'),
-    '--nodes',
-    join(folder, 'nodes.json'),
-  ];
-
   test('sets two configurations side by side', async () => {
     const tight = folderWith(
       simulatorFiles({ ...SMALL, files: capacity({ ...TWO_QUEUES, 'root.a.capacity': 10, 'root.b.capacity': 90 }) }),
     );
-    const command = [...args(tight), '--against', folderWith(SMALL.files)];
+    const command = [...simulateCommand(tight), '--against', folderWith(SMALL.files)];
     const { reports } = await yarnTopJson([...command, '--json']);
     expect(reports.map(({ queues }) => [queues[1].waitSeconds.median, queues[1].jobSeconds.p95])).toEqual([
       [1, 124],
@@ -389,7 +379,9 @@ describe('yarn-top simulate', () => {
     ];
     const folder = folderWith({ ...simulatorFiles(SMALL), 'trace.json': { num_jobs: 8, rand_seed: 1, workloads } });
     const [first, again, other] = await Promise.all(
-      ['7', '7', '8'].map(async (seed) => (await yarnTop([...args(folder), '--at', '70', '--seed', seed])).stdout),
+      ['7', '7', '8'].map(
+        async (seed) => (await yarnTop([...simulateCommand(folder), '--at', '70', '--seed', seed])).stdout,
+      ),
     );
     expect([first === again, first === other, JSON.parse(first).cluster.apps.submitted]).toEqual([true, false, 8]);
   });

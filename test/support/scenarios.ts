@@ -1,4 +1,5 @@
 /** One description of a cluster and its load, from which both the simulator's files and the lab's are made. */
+import { join } from 'node:path';
 import { configurationXml } from '../lab/files.js';
 
 export const capacity = (settings) => ({
@@ -44,4 +45,9 @@ export function simulatorFiles({ files = {}, site = {}, nodes: [count, mb, vcore
       nodes: Array.from({ length: count }, (_, index) => ({ node: `n${index}`, 'memory-mb': mb, vcores })),
     },
   };
+}
+
+/** The command that simulates a folder of `simulatorFiles`. */
+export function simulateCommand(folder) {
+  return ['simulate', '--config', folder, '--trace', join(folder, 'trace.json'), '--nodes', join(folder, 'nodes.json')];
 }

@@ -1,7 +1,7 @@
 /** Asks that the limits allow and the nodes have no room for. */
 import type { Holder } from '../../model/app.js';
 import type { Queue } from '../../model/queue.js';
-import { amountOf, type Resources } from '../../model/resources.js';
+import { amountOf, NO_RESOURCES, type Resources, resourcesOf } from '../../model/resources.js';
 import { isWithin } from '../../model/tree.js';
 import { formatAmount, formatExactMemory, plural, resourceLabel } from '../../model/units.js';
 import {
@@ -32,7 +32,7 @@ export const reserved: Rule = {
     );
     const holders = reserving
       .filter((each) => each !== app)
-      .map(({ id, reserved: { containers: _, ...holds } }): Holder => ({ kind: 'app', name: id, holds }));
+      .map((each): Holder => ({ kind: 'app', name: each.id, holds: resourcesOf(each.reserved) }));
     const heldBy = largestHolders(holders);
     if (!heldBy[0] || room.withRoom === 0) return null;
     const root = survey.queue('root');
@@ -73,7 +73,7 @@ export const fragmented: Rule = {
     });
     const largest = survey
       .compared(ask.size)
-      .map((name) => amountText(gaps.largest ?? { memoryMB: 0, vcores: 0 }, name))
+      .map((name) => amountText(gaps.largest ?? NO_RESOURCES, name))
       .join(' and ');
     return {
       message: `${needs(subject)} on one node. ${formatExactMemory(gaps.sum)} is free, but in ${plural(gaps.count, 'gap')}, the largest of ${largest}.`,

@@ -1,7 +1,7 @@
 import type { Cause } from '../../model/app.js';
 import { headroomMB } from '../../model/headroom.js';
 import type { Queue, RuntimeBucket } from '../../model/queue.js';
-import { amountOf, DEFAULT_PARTITION, type Figure } from '../../model/resources.js';
+import { amountOf, DEFAULT_PARTITION, type Figure, resourceNames } from '../../model/resources.js';
 import type { Snapshot } from '../../model/snapshot.js';
 import { formatDuration } from '../../model/units.js';
 import { BLANK, type Cell, type Column, countColumn, memoryColumn, textColumn } from '../column.js';
@@ -13,8 +13,7 @@ export function usedPercent(queue: Queue, { cluster, partition }: Snapshot): Fig
   const { guaranteed, allocated } = queue;
   if (guaranteed?.memoryMB == null)
     return queue.limits?.partitions[partition ?? DEFAULT_PARTITION]?.usedPercent ?? null;
-  const names =
-    cluster.compares === 'all' ? ['memoryMB', 'vcores', ...Object.keys(guaranteed.custom ?? {})] : ['memoryMB'];
+  const names = cluster.compares === 'all' ? resourceNames(guaranteed) : ['memoryMB'];
   const shares = names.flatMap((name) => {
     const [used, owed] = [amountOf(allocated, name), amountOf(guaranteed, name)];
     return used !== null && owed ? [(100 * used) / owed] : [];

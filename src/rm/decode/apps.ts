@@ -1,7 +1,7 @@
 import { type Admission, type App, type Ask, type Attempt, FINAL_STATES, totalAsk } from '../../model/app.js';
 import { toFigure } from '../../model/metrics.js';
 import type { RawMetrics } from '../../model/queue.js';
-import { type Figure, plus, UNKNOWN_USAGE, usageOf } from '../../model/resources.js';
+import { type Figure, plus, UNKNOWN_RESOURCES, UNKNOWN_USAGE, usageOf } from '../../model/resources.js';
 import type { Decoder } from './json-stream.js';
 import {
   applicable,
@@ -42,7 +42,7 @@ function asksOf(app: Fields): Ask[] | null {
   return rows
     .filter((row) => row.resourceName === '*')
     .map((row) => ({
-      size: resources(row.capability) ?? { memoryMB: null, vcores: null },
+      size: resources(row.capability) ?? UNKNOWN_RESOURCES,
       containers: toFigure(row.numContainers) ?? 0,
       partition: partitionName(row.nodeLabelExpression),
       priority: priorityOf(row),

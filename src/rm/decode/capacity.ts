@@ -5,16 +5,16 @@ import {
   type Figure,
   type Load,
   minus,
+  NO_RESOURCES,
   plus,
   type Resources,
   subtractResources,
+  UNKNOWN_RESOURCES,
   UNKNOWN_USAGE,
   type Usage,
   usageOf,
 } from '../../model/resources.js';
 import { applicable, type Fields, fields, flag, limit, list, partitionName, resources, text } from './values.js';
-
-const UNKNOWN: Resources = { memoryMB: null, vcores: null };
 
 function byPartition(rows: unknown): Map<string, Fields> {
   return new Map(
@@ -33,8 +33,8 @@ function usageRows(owner: Fields, amUsed: unknown, amLimit: unknown): Map<string
 /** A row's "used" includes its reservations. Container counts are told for the default partition only. */
 function loadOf(row: Fields | undefined, counts: Fields): Load {
   const usage = (amount: Resources | null, containers: unknown): Usage =>
-    usageOf(amount ?? UNKNOWN, toFigure(containers) ?? (amount?.memoryMB === 0 ? 0 : null));
-  const read = (name: string): Resources | null => (row ? resources(row[name]) : { memoryMB: 0, vcores: 0 });
+    usageOf(amount ?? UNKNOWN_RESOURCES, toFigure(containers) ?? (amount?.memoryMB === 0 ? 0 : null));
+  const read = (name: string): Resources | null => (row ? resources(row[name]) : NO_RESOURCES);
   const [used, reserved] = [read('used'), read('reserved')];
   return {
     allocated: usage(used && reserved?.memoryMB ? subtractResources(used, reserved) : used, counts.allocatedContainers),
@@ -49,7 +49,7 @@ function decodeUser(value: unknown, masterLimits: Map<string, Fields>): { user: 
   const name = text(user.username) ?? '';
   const rows = [...usageRows(user, user.AMResourceUsed, undefined)];
   const reserved = rows.map(([, row]) => resources(row.reserved)).filter((amount) => amount !== null);
-  const held = reserved.reduce(subtractResources, resources(user.resourcesUsed) ?? UNKNOWN);
+  const held = reserved.reduce(subtractResources, resources(user.resourcesUsed) ?? UNKNOWN_RESOURCES);
   const computed = resources(user.userResourceLimit);
   const partitions = rows.map(([partition, row]) => {
     const own = resources(row.amLimit);
@@ -57,7 +57,7 @@ function decodeUser(value: unknown, masterLimits: Map<string, Fields>): { user: 
     return [
       partition,
       {
-        used: resources(row.used) ?? UNKNOWN,
+        used: resources(row.used) ?? UNKNOWN_RESOURCES,
         amUsed: resources(row.amUsed),
         amLimit: amLimit?.memoryMB ? amLimit : null,
       },
@@ -115,7 +115,7 @@ export function decodeCapacityQueue(queue: Fields): CapacityFigures {
     return [
       name,
       {
-        used: usage ? (resources(usage.used) ?? UNKNOWN) : { memoryMB: 0, vcores: 0 },
+        used: usage ? (resources(usage.used) ?? UNKNOWN_RESOURCES) : NO_RESOURCES,
         guaranteed: resources(capacity.effectiveMinResource),
         maximum: resources(capacity.effectiveMaxResource),
         // Only root has no absolute percentages, and its own are absolute.

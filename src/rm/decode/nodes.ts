@@ -1,6 +1,6 @@
 import { compareText } from '../../model/collections.js';
 import { toFigure } from '../../model/metrics.js';
-import { addResources, type Resources, usageOf } from '../../model/resources.js';
+import { addResources, NO_RESOURCES, type Resources, UNKNOWN_RESOURCES, usageOf } from '../../model/resources.js';
 import type { ClusterNode } from '../../model/snapshot.js';
 import type { Decoder } from './json-stream.js';
 import { decodedList, envelope, fields, keyword, partitionName, resources, text } from './values.js';
@@ -20,9 +20,9 @@ function decodeNode(value: unknown): ClusterNode {
     rack: text(row.rack),
     partition: partitionName(row.nodeLabels),
     // The scheduler has forgotten a node that is out of service, and reports zeros for it.
-    total: isServing ? sum : (resources(row.totalResource) ?? (sum.memoryMB ? sum : { memoryMB: null, vcores: null })),
+    total: isServing ? sum : (resources(row.totalResource) ?? (sum.memoryMB ? sum : UNKNOWN_RESOURCES)),
     allocated: usageOf(used, toFigure(row.numContainers)),
-    free: isServing ? available : { memoryMB: 0, vcores: 0 },
+    free: isServing ? available : NO_RESOURCES,
     healthReport: text(row.healthReport)?.trim() || null,
   };
 }

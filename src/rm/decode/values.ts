@@ -1,6 +1,6 @@
 /** Reading an RM's JSON, in which any field may be missing, quoted, or an object where a list of one was meant. */
 import { toFigure } from '../../model/metrics.js';
-import { DEFAULT_PARTITION, type Figure, type Limit, type Resources } from '../../model/resources.js';
+import { DEFAULT_PARTITION, type Figure, type Limit, NO_RESOURCES, type Resources } from '../../model/resources.js';
 import { isoTime } from '../../model/units.js';
 import { Decoded } from './json-stream.js';
 
@@ -65,8 +65,6 @@ export function partitionName(value: unknown): string {
   return !name || name === '<DEFAULT_PARTITION>' || name === '<Not set>' ? DEFAULT_PARTITION : name;
 }
 
-const NOTHING: Resources = { memoryMB: 0, vcores: 0 };
-
 export function resources(value: unknown): Resources | null {
   if (!isObject(value)) return null;
   const result: Resources = { memoryMB: toFigure(value.memory), vcores: toFigure(value.vCores) };
@@ -77,7 +75,7 @@ export function resources(value: unknown): Resources | null {
   }
   // One fork has GPUs as a field of its own.
   if (value.GPUs !== undefined) result.custom = { ...result.custom, GPUs: toFigure(value.GPUs) ?? 0 };
-  return result.memoryMB === 0 && result.vcores === 0 && !result.custom ? NOTHING : result;
+  return result.memoryMB === 0 && result.vcores === 0 && !result.custom ? NO_RESOURCES : result;
 }
 
 /** The one top-level field that tells that this is the answer expected. */

@@ -7,7 +7,7 @@ import type { CapacityPreemption, Portion, QueueSpec } from '../scenario.js';
 import { MEMORY } from '../vector.js';
 
 export const CAPACITY = 'yarn.scheduler.capacity.';
-export const PREEMPTION = 'yarn.resourcemanager.monitor.capacity.preemption.';
+const PREEMPTION = 'yarn.resourcemanager.monitor.capacity.preemption.';
 const MB_IN: Record<string, number> = { '': 1, Mi: 1, M: 1e6 / 2 ** 20, Gi: 1024, G: 1e9 / 2 ** 20, Ti: 2 ** 20 };
 
 function readPortion(conf: Configuration, key: string): Portion | undefined {

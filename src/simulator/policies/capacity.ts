@@ -13,8 +13,6 @@ import { addTo, at, dominantShare, fits, mapVector, type Vector } from '../vecto
 import { CapacityLimits, setBounds } from './capacity-limits.js';
 import { capacityPreemption } from './capacity-preemption.js';
 
-const always = (): boolean => true;
-
 export function capacityPolicy(context: PolicyContext): Policy {
   const { config, partition, ledger, compared, minimum } = context;
   setBounds(context);
@@ -95,7 +93,7 @@ export function capacityPolicy(context: PolicyContext): Policy {
       return true;
     };
     if (leaf.spec.ordering === 'fifo') leaf.askers.some(attempt);
-    else tryInOrder(leaf.askers, always, byUse, attempt);
+    else tryInOrder(leaf.askers, byUse, attempt);
     return outcome;
   };
 
@@ -108,15 +106,20 @@ export function capacityPolicy(context: PolicyContext): Policy {
     let outcome = queue.children.length === 0 ? offerToLeaf(queue, node, room, kept) : 'limited';
     const isEligible = (child: SimQueue): boolean =>
       child.askingApps > 0 && child.blockedInRound !== round && (room[0] > 0 || child.reservations > 0);
-    tryInOrder(queue.children, isEligible, compareQueues, (child) => {
-      if (!isEligible(child)) return false;
-      const keptBelow = none();
-      const below = offerTo(child, node, round, room, keptBelow);
-      addTo(room, keptBelow, -1);
-      addTo(kept, keptBelow);
-      if (below !== 'limited') outcome = below;
-      return below === 'taken';
-    });
+    tryInOrder(
+      queue.children,
+      compareQueues,
+      (child) => {
+        if (!isEligible(child)) return false;
+        const keptBelow = none();
+        const below = offerTo(child, node, round, room, keptBelow);
+        addTo(room, keptBelow, -1);
+        addTo(kept, keptBelow);
+        if (below !== 'limited') outcome = below;
+        return below === 'taken';
+      },
+      isEligible,
+    );
     if (outcome === 'limited') queue.blockedInRound = round;
     return outcome;
   };

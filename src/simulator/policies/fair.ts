@@ -13,7 +13,6 @@ import { addTo, at, fits, mapVector, type Vector, vectorOf } from '../vector.js'
 import { fairPreemption } from './fair-preemption.js';
 import { FairShares } from './fair-shares.js';
 
-const always = (): boolean => true;
 /** Only asks of at least this many increments reserve a node. */
 const RESERVATION_INCREMENTS = 2;
 
@@ -102,7 +101,7 @@ export function fairPolicy(context: PolicyContext): Policy {
 
   const offerToLeaf = (leaf: SimQueue, node: SimNode): Outcome => {
     let outcome = 'limited' as Outcome;
-    tryInOrder(leaf.askers, always, compareApps, (app) => {
+    tryInOrder(leaf.askers, compareApps, (app) => {
       if (!isAllowed(app)) return false;
       outcome = 'no-room';
       if (fits((nextRequest(app) as Request).shape.vector, node.free, compared)) ledger.grant(app, node);
@@ -117,11 +116,16 @@ export function fairPolicy(context: PolicyContext): Policy {
   const offerTo = (queue: SimQueue, node: SimNode, round: number): Outcome => {
     let outcome = queue.children.length === 0 ? offerToLeaf(queue, node) : 'limited';
     const isEligible = (child: SimQueue): boolean => child.askingApps > 0 && child.blockedInRound !== round;
-    tryInOrder(queue.children, isEligible, compareQueues, (child) => {
-      const below = offerTo(child, node, round);
-      if (below !== 'limited') outcome = below;
-      return below === 'taken';
-    });
+    tryInOrder(
+      queue.children,
+      compareQueues,
+      (child) => {
+        const below = offerTo(child, node, round);
+        if (below !== 'limited') outcome = below;
+        return below === 'taken';
+      },
+      isEligible,
+    );
     if (outcome === 'limited') queue.blockedInRound = round;
     return outcome;
   };

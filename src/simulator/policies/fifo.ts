@@ -1,10 +1,11 @@
+import { FIFO_QUEUE } from '../../model/readings.js';
 import type { Policy, PolicyContext } from '../policy.js';
 import { nextRequest, type SimApp } from '../state.js';
 import { fits } from '../vector.js';
 
 /** At each heartbeat the apps, oldest first, take all that fits. */
 export function fifoPolicy({ partition, ledger, minimum }: PolicyContext): Policy {
-  const askers = (): SimApp[] => partition.queues.get('root.default')?.askers ?? [];
+  const askers = (): SimApp[] => partition.queues.get(FIFO_QUEUE)?.askers ?? [];
   return {
     add(app) {
       app.admission = 'admitted';
