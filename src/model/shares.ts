@@ -1,4 +1,4 @@
-import { clamp, sumBy } from './collections.js';
+import { clamp } from './collections.js';
 
 export interface Claim {
   weight: number;
@@ -10,12 +10,15 @@ export interface Claim {
 export function divideByWeight(total: number, claims: readonly Claim[]): number[] {
   const shareAt = (level: number, { weight, min, max }: Claim): number =>
     clamp(weight * level, Math.min(min, max), max);
-  const givenAt = (level: number): number => sumBy(claims, (claim) => shareAt(level, claim));
+  const givenAt = (level: number): number => claims.reduce((sum, claim) => sum + shareAt(level, claim), 0);
   // What is given grows with the level, in straight lines that bend only where a claim meets a bound.
-  const bends = claims.flatMap(({ weight, min, max }) =>
-    weight > 0 ? [Math.min(min, max, total) / weight, Math.min(max, total) / weight] : [],
-  );
-  const levels = Float64Array.from([0, ...bends]).sort();
+  const levels = new Float64Array(2 * claims.length + 1);
+  for (const [place, { weight, min, max }] of claims.entries()) {
+    if (weight <= 0) continue;
+    levels[2 * place] = Math.min(min, max, total) / weight;
+    levels[2 * place + 1] = Math.min(max, total) / weight;
+  }
+  levels.sort();
   let [low, high] = [0, levels.length - 1];
   while (high - low > 1) {
     const middle = (low + high) >> 1;

@@ -36,23 +36,30 @@ export interface Policy {
   fairShares?(queue: SimQueue): { minimum: Vector; instantaneous: Vector; ofApp(app: SimApp): Vector };
 }
 
-/** What came of offering a node to a queue. If limits held every ask, no other node would do better this round. */
-export type Outcome = 'taken' | 'no-room' | 'limited';
+/** The eligible candidate that sorts first. Eligibility is dear, so it is tested only of one that would lead. */
+export function firstInOrder<Candidate>(
+  candidates: readonly Candidate[],
+  compare: (a: Candidate, b: Candidate) => number,
+  isEligible: (candidate: Candidate) => boolean,
+): Candidate | undefined {
+  let first: Candidate | undefined;
+  for (const candidate of candidates) {
+    if ((first === undefined || compare(candidate, first) < 0) && isEligible(candidate)) first = candidate;
+  }
+  return first;
+}
 
-/** Tries candidates best first until one ends the search. The best nearly always does, so the rest are sorted only if not. */
+/** Tries candidates in order until one ends the search. The first nearly always does, so the rest are sorted only if not. */
 export function tryInOrder<Candidate>(
   candidates: readonly Candidate[],
   compare: (a: Candidate, b: Candidate) => number,
   attempt: (candidate: Candidate) => boolean,
   isEligible: (candidate: Candidate) => boolean = () => true,
 ): void {
-  let best: Candidate | undefined;
-  for (const candidate of candidates) {
-    if (isEligible(candidate) && (best === undefined || compare(candidate, best) < 0)) best = candidate;
-  }
-  if (best === undefined || attempt(best)) return;
+  const first = firstInOrder(candidates, compare, isEligible);
+  if (first === undefined || attempt(first)) return;
   candidates
-    .filter((candidate) => candidate !== best && isEligible(candidate))
+    .filter((candidate) => candidate !== first && isEligible(candidate))
     .sort(compare)
     .some(attempt);
 }

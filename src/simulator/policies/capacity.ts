@@ -1,5 +1,5 @@
 import { getOrAdd } from '../../model/collections.js';
-import { type Outcome, type Policy, type PolicyContext, tryInOrder } from '../policy.js';
+import { type Policy, type PolicyContext, tryInOrder } from '../policy.js';
 import {
   byPriorityThenAge,
   nextRequest,
@@ -12,6 +12,9 @@ import {
 import { addTo, at, dominantShare, fits, mapVector, type Vector } from '../vector.js';
 import { CapacityLimits, setBounds } from './capacity-limits.js';
 import { capacityPreemption } from './capacity-preemption.js';
+
+/** What came of offering a node to a queue. If limits held every ask, no other node would do better this round. */
+type Outcome = 'taken' | 'no-room' | 'limited';
 
 export function capacityPolicy(context: PolicyContext): Policy {
   const { config, partition, ledger, compared, minimum } = context;

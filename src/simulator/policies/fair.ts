@@ -1,5 +1,5 @@
 import { compareText } from '../../model/collections.js';
-import { type Outcome, type Policy, type PolicyContext, tryInOrder } from '../policy.js';
+import { firstInOrder, type Policy, type PolicyContext } from '../policy.js';
 import {
   byPriorityThenAge,
   nextRequest,
@@ -20,6 +20,7 @@ export function fairPolicy(context: PolicyContext): Policy {
   const { config, partition, ledger, compared, minimum } = context;
   const { total } = partition;
   const shares = new FairShares(context);
+  const reservableNodes = Math.ceil(partition.nodes.length * config.reservableNodes);
   const worthReserving = vectorOf(
     context.dimensions,
     (name) => RESERVATION_INCREMENTS * (config.allocation.step[name] ?? 0),
@@ -89,45 +90,25 @@ export function fairPolicy(context: PolicyContext): Policy {
   const mayReserve = (app: SimApp, node: SimNode): boolean => {
     const { shape, outstanding } = nextRequest(app) as Request;
     const { ordering } = app.leaf.spec;
-    const isLarge = shares.measure(shape.vector, ordering) >= shares.measure(worthReserving, ordering);
-    const most = Math.min(outstanding, Math.ceil(partition.nodes.length * config.reservableNodes));
     return (
-      isLarge &&
-      app.reservedNodes.length < most &&
+      app.reservedNodes.length < Math.min(outstanding, reservableNodes) &&
+      shares.measure(shape.vector, ordering) >= shares.measure(worthReserving, ordering) &&
       shares.measure(app.used, ordering) < shares.measure(shares.ofApp(app), ordering) &&
       fits(shape.vector, node.total, compared)
     );
   };
 
-  const offerToLeaf = (leaf: SimQueue, node: SimNode): Outcome => {
-    let outcome = 'limited' as Outcome;
-    tryInOrder(leaf.askers, compareApps, (app) => {
-      if (!isAllowed(app)) return false;
-      outcome = 'no-room';
-      if (fits((nextRequest(app) as Request).shape.vector, node.free, compared)) ledger.grant(app, node);
-      else if (mayReserve(app, node)) ledger.reserve(app, node);
-      else return false;
-      outcome = 'taken';
-      return true;
-    });
-    return outcome;
-  };
+  const hasRoom = (app: SimApp, node: SimNode): boolean =>
+    fits((nextRequest(app) as Request).shape.vector, node.free, compared);
 
-  const offerTo = (queue: SimQueue, node: SimNode, round: number): Outcome => {
-    let outcome = queue.children.length === 0 ? offerToLeaf(queue, node) : 'limited';
-    const isEligible = (child: SimQueue): boolean => child.askingApps > 0 && child.blockedInRound !== round;
-    tryInOrder(
-      queue.children,
-      compareQueues,
-      (child) => {
-        const below = offerTo(child, node, round);
-        if (below !== 'limited') outcome = below;
-        return below === 'taken';
-      },
-      isEligible,
-    );
-    if (outcome === 'limited') queue.blockedInRound = round;
-    return outcome;
+  /** The first app in the order of queues and apps that can take the node or reserve it. */
+  const takerOf = (node: SimNode): SimApp | undefined => {
+    const canUse = (app: SimApp): boolean => (hasRoom(app, node) || mayReserve(app, node)) && isAllowed(app);
+    const hasTaker = (queue: SimQueue): boolean =>
+      queue.askingApps > 0 && (queue.askers.some(canUse) || queue.children.some(hasTaker));
+    let queue: SimQueue | undefined = rootOf(partition);
+    while (queue?.children.length) queue = firstInOrder(queue.children, compareQueues, hasTaker);
+    return queue && firstInOrder(queue.askers, compareApps, canUse);
   };
 
   return {
@@ -142,11 +123,14 @@ export function fairPolicy(context: PolicyContext): Policy {
     // Fair counts a master from its grant, where Capacity does from its admission.
     masterChanged: (app, change) => addTo(app.leaf.masters, app.master.vector, change),
     mayFulfil: isAllowed,
-    offer(node, round) {
+    offer(node) {
       const floor = node.free[0] * (1 - (config.freeRoomPerHeartbeat ?? 1));
       let grants = 0;
       while (grants < config.grantsPerHeartbeat && !node.reservation && node.free[0] >= Math.max(floor, minimum[0])) {
-        if (offerTo(rootOf(partition), node, round) !== 'taken') break;
+        const app = takerOf(node);
+        if (!app) break;
+        if (hasRoom(app, node)) ledger.grant(app, node);
+        else ledger.reserve(app, node);
         grants++;
       }
       return grants > 0;
