@@ -1,7 +1,14 @@
+import { memoize } from '../model/collections.js';
 import { METRIC_NAMES, type MetricName, type MetricValues } from '../model/metrics.js';
 
 /** Each metric's place in a record's array. */
 export const SLOT = Object.fromEntries(METRIC_NAMES.map((name, index) => [name, index])) as Record<MetricName, number>;
+
+/** Copying this is several times quicker than adding each name to an empty object. */
+const zeros = memoize((bucketMinutes: readonly number[]): Record<string, number> => {
+  const names = [...[0, ...bucketMinutes].map((minutes) => `running_${minutes}`), ...METRIC_NAMES];
+  return Object.fromEntries(names.map((name) => [name, 0]));
+});
 
 /** The metrics of one queue, or of one user in one queue. A change can run up through `parent`. */
 export class MetricsRecord {
@@ -47,13 +54,14 @@ export class MetricsRecord {
   }
 
   read(now: number, bucketMinutes: readonly number[]): MetricValues {
-    const values: Record<string, number> = { running_0: 0 };
-    for (const minutes of bucketMinutes) values[`running_${minutes}`] = 0;
+    const values = { ...zeros(bucketMinutes) };
     for (const start of this.#starts?.values() ?? []) {
       const bucket = `running_${bucketMinutes.findLast((minutes) => minutes * 60_000 <= now - start) ?? 0}`;
       values[bucket] = (values[bucket] ?? 0) + 1;
     }
-    for (const name of METRIC_NAMES) values[name] = this.get(SLOT[name]);
+    for (let slot = 0; slot < METRIC_NAMES.length; slot++) {
+      if (this.get(slot) !== 0) values[METRIC_NAMES[slot] as MetricName] = this.get(slot);
+    }
     return values as MetricValues;
   }
 }

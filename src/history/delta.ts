@@ -25,10 +25,11 @@ function keysOf(fields: Fields): string[] {
 }
 
 function diffFields(before: Fields, after: Fields, keys: string[]): Patch | undefined {
-  const changes = keys.flatMap((key) => {
+  const changes: [string, Patch][] = [];
+  for (const key of keys) {
     const change = diff(before[key], after[key]);
-    return change === undefined ? [] : [[key, change] as const];
-  });
+    if (change !== undefined) changes.push([key, change]);
+  }
   return changes.length > 0 ? Object.fromEntries(changes) : undefined;
 }
 
