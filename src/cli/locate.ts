@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { SIGNATURE } from '../history/format.js';
 import { UsageError } from '../model/errors.js';
 import { type Address, parseAddresses } from '../rm/address.js';
-import { describeText } from '../rm/decode/json-stream.js';
+import { describeText } from '../rm/decode/json-text.js';
 import { answersIn, recogniseAnswer, type SavedFiles } from '../rm/saved.js';
 
 import { say } from './streams.js';

@@ -7,7 +7,7 @@ import { plural } from '../model/units.js';
 import type { Address } from './address.js';
 import { Connection } from './connection.js';
 import { infoDecoder } from './decode/cluster.js';
-import { ENDPOINTS, type Endpoint, INFO, SLIM_APPS_QUERY } from './endpoints.js';
+import { ENDPOINTS, type Endpoint, INFO, pathAfter } from './endpoints.js';
 import { Refusal, Standby, Unreachable } from './http/faults.js';
 import type { HttpSettings } from './http/settings.js';
 
@@ -81,8 +81,8 @@ async function examineEndpoint(
         },
       });
     return ask(endpoint.path).catch((error) => {
-      if (error instanceof Refusal && error.status === 400) return ask(endpoint.path.replace(SLIM_APPS_QUERY, ''));
-      throw error;
+      const plainer = pathAfter(endpoint, error);
+      return plainer ? ask(plainer) : Promise.reject(error);
     });
   };
   try {

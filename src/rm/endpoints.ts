@@ -1,4 +1,5 @@
 /** The RM's answers, declared once for the poller, saved folders and the doctor. */
+
 import { compareAppIds, isFinished, LIVE_STATES } from '../model/app.js';
 import type { Readings } from '../model/readings.js';
 import type { AsOf } from '../model/snapshot.js';
@@ -9,6 +10,7 @@ import { jmxDecoder } from './decode/jmx.js';
 import type { Decoder } from './decode/json-stream.js';
 import { nodesDecoder } from './decode/nodes.js';
 import { schedulerDecoder } from './decode/scheduler.js';
+import { Refusal } from './http/faults.js';
 
 export type EndpointName = 'info' | 'jmx' | 'metrics' | 'scheduler' | 'apps' | 'nodes';
 
@@ -17,6 +19,8 @@ export interface Endpoint {
   name: EndpointName;
   /** Below `/ws/v1/cluster`, except for `/jmx`. */
   path: string;
+  /** For an RM that calls `path` a bad request. */
+  plainerPath?: string;
   /** The top-level field by which a saved answer is recognised. */
   envelope: string;
   reading: keyof Readings;
@@ -32,7 +36,7 @@ const ALL_BEANS_PATH = `${BEANS}*QueueMetrics,*`;
 /** Without the partition beans, which on an unlabelled cluster only double the answer. */
 export const PLAIN_BEANS_PATH = `${BEANS}QueueMetrics,*`;
 export const PARTITION_BEANS_PATH = `${BEANS}PartitionQueueMetrics,partition=*`;
-export const SLIM_APPS_QUERY = '&deSelects=resourceInfo,timeouts';
+const LIVE_APPS_PATH = `/apps?states=${LIVE_STATES.join(',')}`;
 
 function into<Result>(decoder: Decoder<Result>, place: (result: Result) => Readings): Decoder<Readings> {
   return { ...decoder, finish: (answer) => place(decoder.finish(answer)) };
@@ -77,7 +81,9 @@ export const ENDPOINTS: readonly Endpoint[] = [
   },
   {
     name: 'apps',
-    path: `/apps?states=${LIVE_STATES.join(',')}${SLIM_APPS_QUERY}`,
+    path: `${LIVE_APPS_PATH}&deSelects=resourceInfo,timeouts`,
+    // 2.9 knows the parameter but not these values.
+    plainerPath: LIVE_APPS_PATH,
     envelope: 'apps',
     reading: 'apps',
     part: 'apps',
@@ -97,6 +103,11 @@ export const ENDPOINTS: readonly Endpoint[] = [
     decoder: () => into(nodesDecoder, (nodes) => ({ nodes })),
   },
 ];
+
+/** What to ask instead after `error`, if anything. */
+export function pathAfter({ plainerPath }: Endpoint, error: unknown): string | undefined {
+  return error instanceof Refusal && error.status === 400 ? plainerPath : undefined;
+}
 
 export function endpointsFor(parts: readonly Part[]): Endpoint[] {
   return ENDPOINTS.filter(({ part }) => !part || parts.includes(part));

@@ -18,6 +18,21 @@ const HEDGE_MS = 1000;
 /** An endpoint that is nearly due joins this round instead of causing another. */
 const EARLY_MS = 50;
 
+type Ask = (endpoint: Endpoint, onReceived?: () => void) => Promise<void>;
+
+/** The RM still has one request at a time, but works on the next while the last answer is decoded. */
+async function askWhileDecoding(due: Endpoint[], ask: Ask): Promise<void> {
+  const answers: Promise<void>[] = [];
+  for (const endpoint of due) {
+    await new Promise<void>((proceed, fail) => {
+      const answer = ask(endpoint, proceed);
+      answers.push(answer);
+      answer.then(proceed, fail);
+    });
+  }
+  await Promise.all(answers);
+}
+
 /** Reads the RM in rounds, one request at a time but for a first frame's hedge. Each round asks what is due and ends in a snapshot. */
 export class Poller implements Polling {
   readonly #reader: Reader;
@@ -63,6 +78,7 @@ export class Poller implements Polling {
 
   /** Polls until the returned function is called. */
   start(publish: Listener): () => void {
+    this.#reader.expectRepeats();
     let isRunning = true;
     const emit = (): void => {
       if (isRunning) publish(this.#reader.snapshot());
@@ -127,27 +143,31 @@ export class Poller implements Polling {
     const due = this.#options.endpoints.filter(
       (endpoint) => this.#cadence.dueAt(endpoint, this.#delayMs) <= started + EARLY_MS,
     );
-    let emittedAt = started;
-    const ask = async (endpoint: Endpoint): Promise<void> => {
+    const ask: Ask = async (endpoint, onReceived) => {
       let openMs = 0;
-      const answered = await this.#reader.read(endpoint, (more) => {
+      const meter = (more: number): void => {
         openMs += more;
-      });
+      };
+      const answered = await this.#reader.read(endpoint, { meter, onReceived });
       this.#cadence.note(endpoint, started, openMs, !answered, this.#delayMs);
     };
+    await (emit ? this.#askShowing(due, ask, isNew, emit) : askWhileDecoding(due, ask));
+  }
+
+  /** For a screen: each part is shown as it comes if the RM is new, and otherwise before any slow answer. */
+  async #askShowing([first, ...rest]: Endpoint[], ask: Ask, isNew: boolean, emit: () => void): Promise<void> {
+    let emittedAt = performance.now();
     const show = (): void => {
       if (!this.#reader.hasQueues) return;
-      emit?.();
+      emit();
       emittedAt = performance.now();
     };
 
-    const [first, ...rest] = due;
     if (!first) return;
     const leading = ask(first).then(() => isNew && show());
-    await (isNew && emit ? Promise.race([leading, sleep(HEDGE_MS, undefined, { ref: false })]) : leading);
+    await (isNew ? Promise.race([leading, sleep(HEDGE_MS, undefined, { ref: false })]) : leading);
     try {
       for (const endpoint of rest) {
-        // What has been read is not kept waiting behind a slow answer.
         if (!isNew && performance.now() + this.#cadence.costMs(endpoint) - emittedAt > HEDGE_MS) show();
         await ask(endpoint);
         if (isNew && endpoint.part) show();

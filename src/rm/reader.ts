@@ -7,7 +7,7 @@ import { isoTime } from '../model/units.js';
 import type { Connection } from './connection.js';
 import { switchDecoder } from './decode/cluster.js';
 import { labelsDecoder } from './decode/jmx.js';
-import { Repeats } from './decode/repeats.js';
+import { type Decode, skippingRepeatedAnswers, skippingRepeatedItems } from './decode/repeats.js';
 import { Disagreements } from './disagreement.js';
 import {
   asOfReadings,
@@ -16,8 +16,9 @@ import {
   type EndpointName,
   PARTITION_BEANS_PATH,
   PLAIN_BEANS_PATH,
-  SLIM_APPS_QUERY,
+  pathAfter,
 } from './endpoints.js';
+import type { Call } from './http/client.js';
 import { Refusal, Standby, Unreachable } from './http/faults.js';
 import type { Meter } from './http/transport.js';
 
@@ -37,14 +38,14 @@ export class Reader {
   #readings: Readings = {};
   readonly #readAt = new Map<EndpointName, number>();
   readonly #failures = new Map<EndpointName, string>();
-  readonly #jmxRepeats = new Repeats<Readings>();
+  #decodes: Partial<Record<EndpointName, Decode<Readings>>> = {};
   #disagreements = new Disagreements();
   #identity: string | undefined;
   /** The RM that the readings are of. The connection may already have moved on to another. */
   #name: string | undefined;
   #stale: string | undefined;
   #hasLabels: boolean | undefined;
-  #refusesDeSelects = false;
+  readonly #plainerPaths = new Map<EndpointName, string>();
 
   constructor(connection: Connection, options: ReaderOptions) {
     this.#connection = connection;
@@ -77,30 +78,30 @@ export class Reader {
     return isNew;
   }
 
+  /** From now on, what an answer repeats is not decoded again. A single read would only pay for that. */
+  expectRepeats(): void {
+    this.#decodes = { jmx: skippingRepeatedAnswers(), scheduler: skippingRepeatedItems() };
+  }
+
   /** The RM is away. What was read stays, marked. */
   markStale(reason: string): void {
     this.#stale = reason;
   }
 
   /** Resolves to whether the endpoint answered. Rejects only if the RM as a whole has gone. */
-  async read(endpoint: Endpoint, meter?: Meter): Promise<boolean> {
+  async read(endpoint: Endpoint, watch: Pick<Call<Readings>, 'meter' | 'onReceived'>): Promise<boolean> {
     try {
-      const path = await this.#pathOf(endpoint, meter);
+      const path = await this.#pathOf(endpoint, watch.meter);
       const askedAt = Date.now();
-      const repeats = endpoint.name === 'jmx' ? this.#jmxRepeats : undefined;
-      const reading = await this.#connection.call({
-        path,
-        decoder: endpoint.decoder(this.#options.raw),
-        repeats,
-        meter,
-      });
+      const decoder = endpoint.decoder(this.#options.raw);
+      const reading = await this.#connection.call({ path, decoder, decode: this.#decodes[endpoint.name], ...watch });
       await this.#accept(endpoint, reading, askedAt);
       return true;
     } catch (error) {
-      if (endpoint.name === 'apps' && error instanceof Refusal && error.status === 400 && !this.#refusesDeSelects) {
-        // 2.9 knows the parameter but not these values.
-        this.#refusesDeSelects = true;
-        return this.read(endpoint, meter);
+      const plainer = pathAfter(endpoint, error);
+      if (plainer && !this.#plainerPaths.has(endpoint.name)) {
+        this.#plainerPaths.set(endpoint.name, plainer);
+        return this.read(endpoint, watch);
       }
       // Only if the same RM is still active is this one endpoint's fault.
       if (!(error instanceof Refusal) || error.status === 401 || error.status >= 502) await this.#confirmSameRm();
@@ -151,8 +152,7 @@ export class Reader {
   }
 
   async #pathOf({ name, path }: Endpoint, meter?: Meter): Promise<string> {
-    if (name === 'apps' && this.#refusesDeSelects) return path.replace(SLIM_APPS_QUERY, '');
-    if (name !== 'jmx') return path;
+    if (name !== 'jmx') return this.#plainerPaths.get(name) ?? path;
     this.#hasLabels ??= await this.#connection.call({ path: PARTITION_BEANS_PATH, decoder: labelsDecoder, meter });
     return this.#hasLabels ? path : PLAIN_BEANS_PATH;
   }

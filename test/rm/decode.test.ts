@@ -2,9 +2,11 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { Readable } from 'node:stream';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { Decoded, decodeStream } from '../../src/rm/decode/json-stream.js';
-import { Repeats } from '../../src/rm/decode/repeats.js';
+import { decodeStream } from '../../src/rm/decode/json-stream.js';
+import { skippingRepeatedAnswers, skippingRepeatedItems } from '../../src/rm/decode/repeats.js';
 import { schedulerDecoder } from '../../src/rm/decode/scheduler.js';
+import { Decoded, Splitter } from '../../src/rm/decode/splitter.js';
+import { ENDPOINTS } from '../../src/rm/endpoints.js';
 import { answersOf, fixture, folderWith, queueOf, savedSnapshot, snapshotOfAnswers } from '../support/program.js';
 
 const CAPACITY = 'captures/3.4.2-capacity';
@@ -208,7 +210,7 @@ describe('the JSON stream', () => {
     );
   };
 
-  test('gives what JSON.parse gives, however the bytes are cut', async () => {
+  test('gives what JSON.parse gives, however the bytes are cut', () => {
     const { tree } = fc.letrec((tie) => ({
       tree: fc.record({
         text: fc.string({ unit: 'binary' }),
@@ -217,14 +219,12 @@ describe('the JSON stream', () => {
         queue: fc.oneof({ depthSize: 'small', maxDepth: 3 }, fc.constant([]), fc.array(tie('tree'), { maxLength: 3 })),
       }),
     }));
-    await fc.assert(
-      fc.asyncProperty(tree, fc.integer({ min: 1, max: 300 }), fc.nat(4), async (value, size, indent) => {
+    fc.assert(
+      fc.property(tree, fc.integer({ min: 1, max: 300 }), fc.nat(4), (value, size, indent) => {
         const text = JSON.stringify(value, null, indent);
-        const result = await decodeStream(chunksOf(text, size), {
-          lists: ['queue'],
-          item: (item) => item,
-          finish: (answer) => answer,
-        });
+        const splitter = new Splitter({ lists: ['queue'], item: (item) => item });
+        for (const chunk of chunksOf(text, size)) splitter.write(chunk);
+        const result = splitter.end();
         expect(JSON.stringify(result, (_, each) => (each instanceof Decoded ? each.item : each), indent)).toBe(text);
       }),
     );
@@ -240,6 +240,10 @@ describe('the JSON stream', () => {
     ['{"apps":{}}', 'has no "scheduler"'],
     ['{"scheduler":{"schedulerInfo":{"subCluster":[]}}}', "name a sub-cluster's RM"],
     [`${'{"queue":['.repeat(500)}`, 'deeper than the limit'],
+    [
+      `{"scheduler":{"schedulerInfo":${'{"queueName":"a","queues":{"queue":['.repeat(9000)}${']}}'.repeat(9000)}}}`,
+      'deeper than the limit',
+    ],
     [Buffer.from('\uFEFF{"scheduler":{}}', 'utf16le'), 'not UTF-8'],
   ])('says what came instead of an answer: %#', async (text, cause) => {
     await expect(decodeStream(chunksOf(text, 7), schedulerDecoder)).rejects.toThrow(cause);
@@ -251,15 +255,37 @@ describe('the JSON stream', () => {
     );
     await fc.assert(
       fc.asyncProperty(answers, async (sequence) => {
-        const repeats = new Repeats();
+        const decode = skippingRepeatedAnswers();
         let before = {};
         for (const [text, size] of sequence) {
-          const result = await repeats.decode(Readable.from(chunksOf(text, size)), { finish: (answer) => answer });
+          const result = await decode(Readable.from(chunksOf(text, size)), { finish: (answer) => answer });
           expect([result, result === before.result]).toEqual([JSON.parse(text), text === before.text]);
           before = { text, result };
         }
       }),
     );
+  });
+
+  test.each(readdirSync(fixture('captures')))('%s decodes alike whole and in pieces', async (capture) => {
+    for (const { name, decoder } of ENDPOINTS) {
+      const bytes = readFileSync(fixture(`captures/${capture}/${name}.json`));
+      const tooLargeToParseWhole = [bytes, Buffer.alloc(2 ** 20, ' ')];
+      expect(await decodeStream(tooLargeToParseWhole, decoder(true))).toEqual(
+        await decodeStream([bytes], decoder(true)),
+      );
+    }
+  });
+
+  test('a leaf that repeats is not decoded again, and one that changed is, under an unchanged parent too', async () => {
+    const decode = skippingRepeatedItems();
+    const text = readFileSync(fixture(`${CAPACITY}/scheduler.json`), 'utf8');
+    const changed = text.replace(/("queueName": ?"etl".*?"maxApplications": ?)\d+/s, '$17');
+    const limitsOf = (reading, path) => reading.queues.find((queue) => queue.path === path).limits;
+    const before = await decode(Readable.from(chunksOf(text, 999)), schedulerDecoder);
+    const after = await decode(Readable.from(chunksOf(changed, 777)), schedulerDecoder);
+    expect(after).toEqual(await decodeStream([Buffer.from(changed)], schedulerDecoder));
+    expect(limitsOf(after, 'root.prod.etl').maxApps).toBe(7);
+    expect(limitsOf(after, 'root.prod.reports')).toBe(limitsOf(before, 'root.prod.reports'));
   });
 
   test('refuses an answer past the limit on size', async () => {

@@ -11,9 +11,8 @@ import {
   NO_LOAD,
   type Resources,
 } from '../../model/resources.js';
-import { MAX_TREE_DEPTH } from '../../model/tree.js';
 import type { Decoder } from './json-stream.js';
-import { decodedList, envelope, type Fields, fields, partitionName, text } from './values.js';
+import { checkDepth, decodedList, envelope, type Fields, fields, partitionName, text } from './values.js';
 
 function rawMetrics(bean: Fields): RawMetrics {
   const attributes = Object.entries(bean).filter(
@@ -54,8 +53,7 @@ class Beans {
       if (partition) this.#addTotal(partition, bean, true);
       return;
     }
-    if (queue.split('.').length > MAX_TREE_DEPTH)
-      throw new Error(`the queue tree is deeper than the limit of ${MAX_TREE_DEPTH} levels`);
+    checkDepth(queue.split('.').length);
     const layout = this.#layoutOf(bean);
     const load = loadOf(bean, layout);
     if (user !== null) this.#addUser(queue, user, load, partition ? undefined : bean);

@@ -11,11 +11,11 @@ import {
   type Resources,
   UNKNOWN_USAGE,
 } from '../../model/resources.js';
-import { inTreeOrder, MAX_TREE_DEPTH } from '../../model/tree.js';
+import { inTreeOrder } from '../../model/tree.js';
 import { type CapacityFigures, decodeCapacityQueue } from './capacity.js';
 import { decodeFairQueue, fairLoad } from './fair.js';
 import type { Decoder } from './json-stream.js';
-import { decodedList, envelope, type Fields, fields, keyword, text } from './values.js';
+import { checkDepth, decodedList, envelope, type Fields, fields, keyword, text } from './values.js';
 
 export const ROUTER_ADVICE =
   "this is a Federation Router, which has no queue tree of its own; name a sub-cluster's RM instead";
@@ -29,14 +29,15 @@ interface Node {
   children: Node[];
 }
 
-function decodeNode(value: unknown): Node {
+function decodeNode(value: unknown, depth = 1): Node {
+  checkDepth(depth);
   const queue = fields(value);
   const isFair = 'schedulingPolicy' in queue || 'usedResources' in queue;
   // Up to 2.7, Fair's `childQueues` is the list itself.
   const nested = isFair ? queue.childQueues : queue.queues;
   const children = decodedList(
     Array.isArray(nested) || 'queueName' in fields(nested) ? nested : fields(nested).queue,
-    decodeNode,
+    (child) => decodeNode(child, depth + 1),
   );
   const type = text(queue.type ?? queue['@xsi.type']);
   return {
@@ -51,7 +52,7 @@ function decodeNode(value: unknown): Node {
 }
 
 function flatten(node: Node, above: SchedulerQueue | undefined, depth: number): SchedulerQueue[] {
-  if (depth > MAX_TREE_DEPTH) throw new Error(`the queue tree is deeper than the limit of ${MAX_TREE_DEPTH} levels`);
+  checkDepth(depth);
   const { name, leaf, state, figures } = node;
   const parent = above?.path ?? null;
   const own =

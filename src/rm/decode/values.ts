@@ -1,8 +1,10 @@
 /** Reading an RM's JSON, in which any field may be missing, quoted, or an object where a list of one was meant. */
+
 import { toFigure } from '../../model/metrics.js';
 import { DEFAULT_PARTITION, type Figure, type Limit, NO_RESOURCES, type Resources } from '../../model/resources.js';
+import { MAX_TREE_DEPTH } from '../../model/tree.js';
 import { isoTime } from '../../model/units.js';
-import { Decoded } from './json-stream.js';
+import { Decoded } from './splitter.js';
 
 export type Fields = Readonly<Record<string, unknown>>;
 
@@ -76,6 +78,10 @@ export function resources(value: unknown): Resources | null {
   // One fork has GPUs as a field of its own.
   if (value.GPUs !== undefined) result.custom = { ...result.custom, GPUs: toFigure(value.GPUs) ?? 0 };
   return result.memoryMB === 0 && result.vcores === 0 && !result.custom ? NO_RESOURCES : result;
+}
+
+export function checkDepth(depth: number): void {
+  if (depth > MAX_TREE_DEPTH) throw new Error(`the queue tree is deeper than the limit of ${MAX_TREE_DEPTH} levels`);
 }
 
 /** The one top-level field that tells that this is the answer expected. */

@@ -1,7 +1,8 @@
 import { asError } from '../../model/errors.js';
 import type { Address } from '../address.js';
-import { type Decoder, decodeStream, describeText } from '../decode/json-stream.js';
-import type { Repeats } from '../decode/repeats.js';
+import { type Decoder, decodeStream } from '../decode/json-stream.js';
+import { describeText } from '../decode/json-text.js';
+import type { Decode } from '../decode/repeats.js';
 import { ROUTER_ADVICE } from '../decode/scheduler.js';
 import { fields, text } from '../decode/values.js';
 import { Authenticator } from './authenticator.js';
@@ -13,11 +14,13 @@ export interface Call<Result> {
   /** Below `/ws/v1/cluster`, except for `/jmx` and `/conf`. */
   path: string;
   decoder: Decoder<Result>;
-  repeats?: Repeats<Result>;
+  decode?: Decode<Result>;
   /** Makes it a PUT. */
   body?: unknown;
   signal?: AbortSignal;
   meter?: Meter;
+  /** The RM has sent all of a good answer, which may still be being decoded. */
+  onReceived?: () => void;
   /** Sees the answer's bytes as they pass. */
   tap?: (chunk: Buffer) => void;
 }
@@ -111,7 +114,8 @@ export class Client {
       } = response;
       if (status < 300 && !refresh) {
         const bytes = call.tap ? tapped(response.body, call.tap) : response.body;
-        return { result: await (call.repeats?.decode(bytes, call.decoder) ?? decodeStream(bytes, call.decoder)) };
+        response.received.then(call.onReceived);
+        return { result: await (call.decode ?? decodeStream)(bytes, call.decoder) };
       }
       const said = this.authenticator.redact(await startOf(response.body));
       if (status === 401) return { challenge: response.headers['www-authenticate'] ?? '' };

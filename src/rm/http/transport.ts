@@ -21,6 +21,8 @@ export interface Response {
   headers: IncomingHttpHeaders;
   /** Decompressed. */
   body: AsyncIterable<Buffer>;
+  /** Resolves when the last byte has arrived, if it does. */
+  received: Promise<void>;
 }
 
 /** Told how long each request was open on the RM, which ends before decoding does. */
@@ -28,6 +30,8 @@ export type Meter = (openMs: number) => void;
 
 /** How far the network may run ahead of decoding, so that a slow client does not hold the RM's thread. */
 const READ_AHEAD = 32 * 2 ** 20;
+/** Each piece costs a trip to the thread pool. */
+const INFLATED_BYTES = 2 ** 18;
 
 /** One HTTP exchange at a time: keep-alive, gzip, and a deadline that covers the whole answer. */
 export class Transport {
@@ -77,13 +81,17 @@ export class Transport {
           : new Unreachable(`${proxy ? `through the proxy ${proxy.host}: ` : ''}${describeFault(error)}`);
       });
       if (!incoming) return await this.exchange(request, consume, meter);
-      incoming.once('end', () => {
-        ended = performance.now();
-      });
+      const received = new Promise<void>((resolve) =>
+        incoming.once('end', () => {
+          ended = performance.now();
+          resolve();
+        }),
+      );
       return await consume({
         status: incoming.statusCode ?? 0,
         headers: incoming.headers,
         body: bodyOf(incoming, stop.signal),
+        received,
       });
     } finally {
       clearTimeout(deadline);
@@ -112,7 +120,7 @@ function answerTo(outgoing: ClientRequest, body: string | undefined, stop: Abort
 function bodyOf(incoming: IncomingMessage, stop: AbortSignal): AsyncIterable<Buffer> {
   const buffer = new PassThrough({ writableHighWaterMark: READ_AHEAD });
   const body: Readable =
-    incoming.headers['content-encoding'] === 'gzip' ? buffer.pipe(createGunzip({ chunkSize: 2 ** 16 })) : buffer;
+    incoming.headers['content-encoding'] === 'gzip' ? buffer.pipe(createGunzip({ chunkSize: INFLATED_BYTES })) : buffer;
   incoming.on('error', () => body.destroy(new Error('the answer breaks off halfway'))).pipe(buffer);
   stop.addEventListener('abort', () => body.destroy(stop.reason));
   body.on('error', () => undefined);
