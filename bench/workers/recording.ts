@@ -1,7 +1,8 @@
 import { statSync } from 'node:fs';
-import { explain } from '../../src/explain/explain.js';
+import { explainer } from '../../src/explain/with-explanations.js';
+
 import { Recorder } from '../../src/history/recorder.js';
-import { Recording } from '../../src/history/recording.js';
+import { type Frame, Recording } from '../../src/history/recording.js';
 import { snapshotOf } from '../../src/simulator/view/snapshot.js';
 import { Random } from '../../src/simulator/workload/random.js';
 import { heapMB, median, report, timed } from '../figures.js';
@@ -14,12 +15,13 @@ async function record(): Promise<number> {
   const simulation = writeCluster({
     scheduler: 'capacity',
     nodes: 200,
-    jobs: 13_000,
+    jobs: 15_600,
     spanMs: DAY_MS + WARM_UP_MS,
     taskMs: 1_200_000,
-    nodeGB: 320,
+    nodeGB: 384,
   })();
   const [day, tenth] = [await Recorder.open('day'), await Recorder.open('tenth')];
+  const explain = explainer();
   let apps = 0;
   for (let frame = 0; frame < FRAMES; frame++) {
     simulation.runTo(WARM_UP_MS + frame * 10_000);
@@ -32,30 +34,35 @@ async function record(): Promise<number> {
   return apps / FRAMES;
 }
 
-function openAndJump(name: string): { ms: number; heap: number } {
-  const random = new Random(1);
-  const jump = (recording: Recording): unknown =>
-    recording.at(random.between(recording.first.header.time, recording.end.time));
-  const times = Array.from({ length: 41 }, () =>
-    timed(() => {
-      const recording = new Recording(name);
-      jump(recording);
-      recording.close();
-    }),
-  );
-  const before = heapMB();
+const random = new Random(1);
+
+function openAndJump(name: string): Recording & { frame?: Frame } {
   const recording = new Recording(name);
-  const held = [jump(recording), recording.cells(170)];
-  return { ms: median(times), heap: held && heapMB() - before };
+  return Object.assign(recording, {
+    frame: recording.at(random.between(recording.first.header.time, recording.end.time)),
+  });
+}
+
+function medianMs(name: string): number {
+  return median(Array.from({ length: 41 }, () => timed(() => openAndJump(name).close())));
+}
+
+/** Over several copies, because one is smaller than the heap's noise. */
+function heldMB(name: string): number {
+  const before = heapMB();
+  const copies = Array.from({ length: 20 }, () => openAndJump(name));
+  const held = (heapMB() - before) / copies.length;
+  for (const copy of copies) copy.close();
+  return held;
 }
 
 const apps = await record();
 report(`a day of 200 queues and ${Math.round(apps)} apps on average`, statSync('day').size / 1e6, 'MB', 'at most 100');
-const [tenth, day] = [openAndJump('tenth'), openAndJump('day')];
+const [tenthMs, dayMs] = [medianMs('tenth'), medianMs('day')];
 report(
-  `opening and jumping, over a tenth (${day.ms.toFixed(0)} and ${tenth.ms.toFixed(0)} ms)`,
-  day.ms / tenth.ms,
+  `opening and jumping, over a tenth (${dayMs.toFixed(0)} and ${tenthMs.toFixed(0)} ms)`,
+  dayMs / tenthMs,
   'times',
   'at most 2',
 );
-report('memory that the open day holds', day.heap, 'MB', `a tenth holds ${tenth.heap.toFixed(1)}`);
+for (const name of ['tenth', 'day']) report(`memory that the open ${name} holds`, heldMB(name), 'MB');

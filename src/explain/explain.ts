@@ -129,7 +129,7 @@ function explainApp(app: App, survey: Survey, askingSince: AskingSince): Waiting
   return null;
 }
 
-function withCauses(queues: Queue[], apps: App[]): Queue[] {
+export function withCauses(queues: Queue[], apps: App[]): Queue[] {
   const causes = new Map<string, Cause[]>();
   for (const { queue, waiting } of apps) {
     if (waiting) for (const path of lineage(queue)) getOrAdd(causes, path, () => []).push(waiting.cause);
@@ -142,19 +142,11 @@ function withCauses(queues: Queue[], apps: App[]): Queue[] {
   });
 }
 
+/** Fills in `waiting`. A pure function, so it works alike on every source. */
 export function explainApps(snapshot: Snapshot, askingSince: AskingSince): App[] {
   const survey = new Survey(snapshot);
   return (snapshot.apps ?? []).map((app) => {
     const waiting = explainApp(app, survey, askingSince);
     return waiting ? { ...app, waiting } : app;
   });
-}
-
-export function withExplainedApps(snapshot: Snapshot, apps: App[]): Snapshot {
-  return snapshot.apps ? { ...snapshot, apps, queues: snapshot.queues && withCauses(snapshot.queues, apps) } : snapshot;
-}
-
-/** Fills in `waiting` on apps and queues. A pure function, so it works alike on every source. */
-export function explain(snapshot: Snapshot, askingSince: AskingSince = () => null): Snapshot {
-  return withExplainedApps(snapshot, explainApps(snapshot, askingSince));
 }

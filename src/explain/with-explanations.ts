@@ -1,13 +1,15 @@
 import type { App } from '../model/app.js';
+import { memoize } from '../model/collections.js';
 import type { Snapshot } from '../model/snapshot.js';
 import { mapSource, type Source } from '../model/source.js';
-import { explainApps, withExplainedApps } from './explain.js';
+import { explainApps, withCauses } from './explain.js';
 
-/** Explains every snapshot of a source. An RM does not say since when a running app has asked, so that is watched for. */
-export function withExplanations(source: Source): Source {
+/** Makes the function that explains each snapshot in turn. An RM does not say since when a running app has asked, so that is watched for. */
+export function explainer(): (snapshot: Snapshot) => Snapshot {
   let seen = new Map<string, { at: string; containers: number | null }>();
   let last: { snapshot: Snapshot; apps: App[] } | undefined;
 
+  const causesOf = memoize(withCauses);
   const explainAnew = (snapshot: Snapshot): App[] => {
     const before = seen;
     const now = snapshot.asOf.apps ?? snapshot.time;
@@ -21,11 +23,16 @@ export function withExplanations(source: Source): Source {
     });
   };
 
-  return mapSource(source, (snapshot) => {
+  return (snapshot) => {
     const { apps, nodes, asOf } = last?.snapshot ?? {};
     // On a large cluster most rounds bring only gauges, and explanations do not rest on those.
     const isAsBefore = apps === snapshot.apps && nodes === snapshot.nodes && asOf?.limits === snapshot.asOf.limits;
     last = { snapshot, apps: last && isAsBefore ? last.apps : explainAnew(snapshot) };
-    return withExplainedApps(snapshot, last.apps);
-  });
+    if (!snapshot.apps) return snapshot;
+    return { ...snapshot, apps: last.apps, queues: snapshot.queues && causesOf(snapshot.queues, last.apps) };
+  };
+}
+
+export function withExplanations(source: Source): Source {
+  return mapSource(source, explainer());
 }

@@ -1,3 +1,4 @@
+import type { Queue } from './queue.js';
 import type { Snapshot } from './snapshot.js';
 import { mapSource, type Source } from './source.js';
 
@@ -25,9 +26,16 @@ function hasReset(before: Sample, now: Sample): boolean {
   return [...before.preempted].some(([path, count]) => (now.preempted.get(path) ?? 0) < count);
 }
 
+function withQueueRates(queues: Queue[], rates: Map<string, number>): Queue[] {
+  return queues.map((queue) =>
+    queue.preempted.containers === null ? queue : { ...queue, preemptedPerMinute: rates.get(queue.path) ?? 0 },
+  );
+}
+
 /** Fills in `preemptedPerMinute`. Rates start again whenever the counters do. */
 export function withRates(source: Source): Source {
   let samples: Sample[] = [];
+  let rated: { input: Queue[]; rates: string; output: Queue[] } | undefined;
   return mapSource(source, (snapshot) => {
     const { queues, asOf } = snapshot;
     if (!asOf.gauges || queues?.[0]?.preempted.containers == null) return snapshot;
@@ -41,14 +49,13 @@ export function withRates(source: Source): Source {
     const [base = now] = samples;
     const span = now.at - base.at;
     if (span < (snapshot.source.kind === 'rm' ? SHORTEST_RM_SPAN_MS : 1)) return snapshot;
-    return {
-      ...snapshot,
-      queues: queues.map((queue) => {
-        const { containers } = queue.preempted;
-        if (containers === null) return queue;
-        const grown = containers - (base.preempted.get(queue.path) ?? 0);
-        return { ...queue, preemptedPerMinute: Math.round((grown * 600_000) / span) / 10 };
-      }),
-    };
+    const rates = [...now.preempted].flatMap(([path, count]): [string, number][] => {
+      const grown = count - (base.preempted.get(path) ?? 0);
+      return grown > 0 ? [[path, Math.round((grown * 600_000) / span) / 10]] : [];
+    });
+    // Most rounds change neither, and the same list lets all that follows skip its work.
+    if (rated?.input !== queues || rated.rates !== String(rates))
+      rated = { input: queues, rates: String(rates), output: withQueueRates(queues, new Map(rates)) };
+    return { ...snapshot, queues: rated.output };
   });
 }

@@ -131,6 +131,9 @@ function build(
   }
 }
 
+/** What the tree's cells depend on. It is the dearest table, and most rounds change none of this. */
+export const TREE_INPUTS: (keyof Snapshot)[] = ['queues', 'nodes', 'cluster', 'partition', 'scheduler', 'source'];
+
 const NO_EVENTS: readonly ClusterEvent[] = [];
 
 /** Makes the function that gives the open view's table. It builds one anew only when something that it shows has changed. */
@@ -149,10 +152,15 @@ export function tableBuilder(
       events: readonly ClusterEvent[],
     ) => build(view, snapshot, { context: { snapshot, user }, sort, find }, { folded, scope, finished }, events),
   );
+  let forTree: Snapshot | undefined;
+  const treeSnapshot = (snapshot: Snapshot): Snapshot => {
+    if (!forTree || TREE_INPUTS.some((part) => forTree?.[part] !== snapshot[part])) forTree = snapshot;
+    return forTree;
+  };
   return ({ view, tables, folded, scope, finished }, snapshot, events) =>
     cached(
       view,
-      snapshot,
+      view === 'queues' ? treeSnapshot(snapshot) : snapshot,
       tables[view].sort,
       tables[view].find,
       folded,

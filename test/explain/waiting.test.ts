@@ -1,7 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { explainEnding } from '../../src/explain/ended.js';
-import { explain } from '../../src/explain/explain.js';
+import { explainApps } from '../../src/explain/explain.js';
+import { explainer } from '../../src/explain/with-explanations.js';
 import { headroomMB } from '../../src/model/headroom.js';
 import {
   answersOf,
@@ -69,8 +70,8 @@ test('an ask that has room and no limit gets no cause, until it has lasted', asy
   const snapshot = await savedSnapshot(fixture('waiting/capacity-partitions/capture'));
   const ask = { size: { memoryMB: 1024, vcores: 1 }, containers: 1, partition: '_default', priority: 1, local: true };
   const asking = { ...snapshot, apps: [{ ...appNamed(snapshot, 'plain'), asks: [ask] }] };
-  expect(explain(asking).apps[0].waiting).toBeNull();
-  expect(explain(asking, () => '2000-01-01T00:00:00Z').apps[0].waiting).toMatchObject({
+  expect(explainer()(asking).apps[0].waiting).toBeNull();
+  expect(explainApps(asking, () => '2000-01-01T00:00:00Z')[0].waiting).toMatchObject({
     cause: 'undetermined',
     message: expect.stringContaining('hosts or racks'),
   });
@@ -78,7 +79,7 @@ test('an ask that has room and no limit gets no cause, until it has lasted', asy
 
 test('room that Capacity keeps for a needier queue is named as the likely reason', async () => {
   const last = await yarnTopJson([fixture('recordings/format-1.ytr')]);
-  const { apps } = explain({ ...last, apps: last.apps.map((app) => ({ ...app, waiting: null })) });
+  const { apps } = explainer()({ ...last, apps: last.apps.map((app) => ({ ...app, waiting: null })) });
   expect(apps.find((app) => app.name === 'explore').waiting).toMatchObject({
     cause: 'undetermined',
     message: expect.stringContaining('keeping that room for root.prod.etl'),

@@ -5,7 +5,8 @@ import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { explain } from '../../src/explain/explain.js';
+import { explainer } from '../../src/explain/with-explanations.js';
+
 import { diff, patch } from '../../src/history/delta.js';
 import { Recorder } from '../../src/history/recorder.js';
 import { Recording } from '../../src/history/recording.js';
@@ -20,7 +21,7 @@ import { BIN } from '../support/terminal.js';
 const simulation = demoSimulation(1);
 const FRAMES = Array.from({ length: 70 }, (_, index) => {
   simulation.runTo(index * 10_000);
-  return explain(snapshotOf(simulation, { kind: 'demo', name: 'demo' }, false));
+  return explainer()(snapshotOf(simulation, { kind: 'demo', name: 'demo' }, false));
 });
 const asText = (frames) => frames.map((frame) => JSON.stringify(frame));
 

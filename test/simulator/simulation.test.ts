@@ -2,7 +2,8 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { explain } from '../../src/explain/explain.js';
+import { explainer } from '../../src/explain/with-explanations.js';
+
 import { composeScenario } from '../../src/simulator/compose.js';
 import { ConfigFolder } from '../../src/simulator/config/load.js';
 import { demoSimulation } from '../../src/simulator/demo.js';
@@ -27,7 +28,7 @@ function load(folder, warn = () => undefined) {
 
 function snapshotAt(simulation, seconds, raw = false) {
   simulation.runTo(seconds * 1000);
-  return explain(snapshotOf(simulation, { kind: 'simulation', name: 'test' }, raw));
+  return explainer()(snapshotOf(simulation, { kind: 'simulation', name: 'test' }, raw));
 }
 
 const TWO_QUEUES = { 'root.queues': 'a,b', 'root.a.capacity': 50, 'root.b.capacity': 50 };

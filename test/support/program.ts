@@ -6,7 +6,8 @@ import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished } from 'vitest';
-import { explain } from '../../src/explain/explain.js';
+import { explainer } from '../../src/explain/with-explanations.js';
+
 import { PARTS } from '../../src/model/source.js';
 import { answersIn, savedSource } from '../../src/rm/saved.js';
 import { BIN, cleanEnv } from './terminal.js';
@@ -34,7 +35,7 @@ export function folderWith(files = {}) {
 }
 
 export async function savedSnapshot(folder, { raw = false } = {}) {
-  return explain(await savedSource(folder, answersIn(folder), { raw, parts: PARTS }).read());
+  return explainer()(await savedSource(folder, answersIn(folder), { raw, parts: PARTS }).read());
 }
 
 /** The answers of a capture, to be edited. */

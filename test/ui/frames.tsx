@@ -1,7 +1,9 @@
 /** Prints frames as JSON. The test beside it bundles this with and without the Ink plugin. */
+
 import { PassThrough } from 'node:stream';
 import { Box, render, Text } from 'ink';
-import { explain } from '../../src/explain/explain.js';
+import { explainer } from '../../src/explain/with-explanations.js';
+
 import { demoSimulation } from '../../src/simulator/demo.js';
 import { snapshotOf } from '../../src/simulator/view/snapshot.js';
 import { press } from '../../src/ui/commands/press.js';
@@ -12,7 +14,7 @@ import { setColourDepth } from '../../src/ui/theme.js';
 setColourDepth(8);
 const simulation = demoSimulation(1);
 simulation.runTo(0);
-const snapshot = explain(snapshotOf(simulation, { kind: 'demo', name: 'demo' }, false));
+const snapshot = explainer()(snapshotOf(simulation, { kind: 'demo', name: 'demo' }, false));
 Object.assign(snapshot.apps[0] ?? {}, { name: '数据🚀 pipeline' });
 
 function draw(element, columns, rows) {
