@@ -1,9 +1,11 @@
 /** Makes dist/: the bundle, its type declarations, the JSON Schema and the notices of the code that it carries. */
+
 import { execFileSync } from 'node:child_process';
 import { copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build, type Metafile } from 'esbuild';
 import { bundleOptions, ROOT } from './bundle.js';
+import { buildCommand } from './command.js';
 
 const DIST = join(ROOT, 'dist');
 
@@ -26,13 +28,9 @@ function notices({ inputs }: Metafile): string {
 
 rmSync(DIST, { recursive: true, force: true });
 const options = bundleOptions();
-const { metafile } = await build({
-  ...options,
-  entryPoints: { cli: 'src/cli/main.ts', index: 'src/index.ts' },
-  outdir: DIST,
-  define: { ...options.define, VERSION: JSON.stringify(readPackage(ROOT).version) },
-  metafile: true,
-});
+await build({ ...options, entryPoints: ['src/index.ts'], outdir: DIST });
+const define = { ...options.define, VERSION: JSON.stringify(readPackage(ROOT).version) };
+const metafile = await buildCommand({ ...options, define }, ROOT);
 writeFileSync(join(DIST, 'THIRD-PARTY-NOTICES.txt'), notices(metafile));
 copyFileSync(join(ROOT, 'docs/snapshot.schema.json'), join(DIST, 'snapshot.schema.json'));
 execFileSync(process.execPath, [join(ROOT, 'node_modules/typescript/bin/tsc'), '-p', 'tsconfig.types.json'], {

@@ -1,7 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import type { BuildOptions } from 'esbuild';
 import { fastInk } from './fast-ink-plugin.js';
-
 import { lazyFunctions } from './lazy-plugin.js';
 
 export const ROOT = fileURLToPath(new URL('..', import.meta.url));
@@ -30,7 +29,10 @@ export function bundleOptions(): BuildOptions {
     banner: {
       js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
     },
-    plugins: [fastInk(`${ROOT}src/ui/fast-ink`), lazyFunctions(['string-width', 'wrap-ansi', 'cli-truncate'])],
+    plugins: [
+      fastInk(`${ROOT}src/ui/fast-ink`),
+      lazyFunctions(['string-width', 'wrap-ansi', 'cli-truncate', 'terminal-size']),
+    ],
     logLevel: 'warning',
   };
 }

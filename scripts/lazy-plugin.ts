@@ -3,6 +3,7 @@ import type { Plugin } from 'esbuild';
 /**
  * Defers packages whose default export is one function until it is first called. The ones that measure text
  * build Unicode tables as they load, which takes longer than a first frame and which plain names never need.
+ * terminal-size loads node:child_process.
  */
 export function lazyFunctions(packages: readonly string[]): Plugin {
   return {

@@ -125,6 +125,7 @@ export async function openLocation(location: Location, args: Arguments, purpose:
   if (misfit) throw new UsageError(`--${misfit[0]} is only for ${misfit[2]}`);
   switch (location.kind) {
     case 'rm': {
+      if (purpose.isMonitor) (await import('./tune-runtime.js')).tuneForPolling();
       const { rmSource } = await import('../rm/source.js');
       const options = {
         raw,

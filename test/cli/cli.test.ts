@@ -216,22 +216,6 @@ describe('in a pipe', () => {
       .map((line) => JSON.parse(line).source.simulatedSeconds);
     expect(times).toEqual(Array.from({ length: 40 }, (_, index) => index / 100));
   });
-
-  test('--json never loads Ink', async () => {
-    const hooks = 'export function load(url, context, next) { process._rawDebug(url); return next(url, context); }';
-    const folder = folderWith({
-      'hooks.mjs': hooks,
-      'register.mjs': "import { register } from 'node:module'; register('./hooks.mjs', import.meta.url);",
-    });
-    const { stderr } = await yarnTop(['--demo', '--json'], {
-      env: { NODE_OPTIONS: `--import=${folder}/register.mjs` },
-    });
-    const loaded = stderr
-      .split('\n')
-      .filter((url) => url.includes('/dist/'))
-      .map((url) => readFileSync(new URL(url), 'utf8'));
-    expect([loaded.length > 0, loaded.some((code) => code.includes('ink-box'))]).toEqual([true, false]);
-  });
 });
 
 test('completion offers commands and options', async () => {

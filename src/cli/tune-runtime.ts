@@ -1,0 +1,15 @@
+import { setFlagsFromString } from 'node:v8';
+
+/** V8 renames its flags, and complains on stderr of one that it lacks. Node 20, 22 and 24 have V8 11, 12 and 13. */
+const FLAGS = [
+  // The young generation would grow by 30 MB, for no gain.
+  { flag: '--semi-space-growth-factor=1', versions: [11, 12, 13] },
+  // Optimising lukewarm code would take as long as running it.
+  { flag: '--interrupt-budget=2000000', versions: [11] },
+];
+
+/** V8 is tuned for bursts of work, and a monitor does a little every few seconds. */
+export function tuneForPolling(): void {
+  const version = Number.parseInt(process.versions.v8, 10);
+  for (const { flag, versions } of FLAGS) if (versions.includes(version)) setFlagsFromString(flag);
+}
