@@ -1,49 +1,47 @@
 /**
- * yarn-top against Hadoop's `yarn top`, on real RMs of three sizes. Arguments choose sizes by their leaves.
+ * yarn-top against Hadoop's `yarn top`, on real RMs of three sizes. Arguments choose among them by name.
  * BENCH_SECONDS sets how long each is watched.
  */
-import { execFileSync, spawnSync } from 'node:child_process';
-import { readFileSync, writeFileSync } from 'node:fs';
+
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { sumBy } from '../src/model/collections.js';
-import { ENDPOINTS, INFO, PLAIN_BEANS_PATH } from '../src/rm/endpoints.js';
-import { grow } from '../test/lab/grow.js';
+import { grow, leafOf } from '../test/lab/grow.js';
 import { Lab } from '../test/lab/lab.js';
-import { BIN, cleanEnv } from '../test/support/terminal.js';
-import { describeMachine, median, percentile, report, timed } from './figures.js';
+import { BIN } from '../test/support/terminal.js';
+import { choose, describeMachine, median, percentile, report } from './figures.js';
+import { curlAll, timeSnapshots } from './one-snapshot.js';
 import { Run } from './pty-run.js';
+import { REQUEST_LOGGER, readRequests } from './requests.js';
 
-const SIZES = [
-  { leaves: 20, apps: 40, nodes: 10, seconds: 60, sooner: 6, cpu: 1, rss: 0.9, gauges: 5, appAge: 5 },
-  { leaves: 1000, apps: 2000, nodes: 200, seconds: 60, sooner: 4, cpu: 0.7, rss: 0.6, gauges: 5, appAge: 35 },
-  { leaves: 5000, apps: 10_000, nodes: 1000, seconds: 90, sooner: 4, cpu: 0.7, rss: 0.4, gauges: 20, appAge: 70 },
-];
+const SMALL = { leaves: 20, apps: 40, nodes: 10, seconds: 60, rounds: 25, appsASecond: 0 };
+const MEDIUM = { leaves: 1000, apps: 2000, nodes: 200, seconds: 90, rounds: 5, appsASecond: 0 };
+const LARGE = { leaves: 5000, apps: 10_000, nodes: 1000, seconds: 120, rounds: 3, appsASecond: 0 };
+const SIZES = {
+  20: { ...SMALL, targets: { sooner: 6, cpu: 1, rss: 0.9, gauges: 5, apps: 5 } },
+  1000: { ...MEDIUM, targets: { sooner: 4, cpu: 0.7, rss: 0.6, gauges: 5, apps: 35 } },
+  5000: { ...LARGE, targets: { sooner: 4, cpu: 0.7, rss: 0.4, gauges: 20, apps: 70 } },
+  // At rest most of an answer repeats the last, which yarn-top makes use of. Here every leaf keeps changing.
+  busy: { ...MEDIUM, appsASecond: 20, targets: { sooner: 4, cpu: 0.7, rss: 0.6, gauges: 5, apps: 35 } },
+};
 const PORT = 19_400;
 const STARTS = 3;
 /** Left out of the steady state: both programs are still loading and compiling. */
 const SETTLE_MS = 15_000;
 
-type Size = (typeof SIZES)[number];
+type Size = (typeof SIZES)[keyof typeof SIZES];
 
 interface Contender {
   start(): Run;
   hasQueueFigures(output: string): boolean;
 }
 
-function curlAll(url: string): void {
-  const paths = [INFO, ...ENDPOINTS].map(({ name, path }) =>
-    name === 'jmx' ? PLAIN_BEANS_PATH : `/ws/v1/cluster${path}`,
-  );
-  execFileSync('curl', [
-    '-qsSfg',
-    '--compressed',
-    '--noproxy',
-    '*',
-    '-H',
-    'Accept: application/json',
-    ...paths.flatMap((path) => ['-o', '/dev/null', url + path]),
-  ]);
+/** Submits short apps to one leaf after another, until the returned function is called. */
+function keepBusy(lab: Lab, { leaves, appsASecond }: Size): () => void {
+  let submitted = 0;
+  const command = (): string => `app name=short queue=${leafOf(submitted++, leaves)} containers=2 mb=2048 seconds=10`;
+  const timer = setInterval(() => appsASecond > 0 && lab.do(Array.from({ length: appsASecond }, command)), 1000);
+  return () => clearInterval(timer);
 }
 
 async function watch({ start, hasQueueFigures }: Contender, seconds: number) {
@@ -81,100 +79,59 @@ async function keyLatencies(run: Run): Promise<number[]> {
   return latencies;
 }
 
-function reportRequests(log: string, from: number, to: number, size: Size): void {
-  const all: [path: string, start: number, end: number][] = readFileSync(log, 'utf8')
-    .trim()
-    .split('\n')
-    .map((line) => JSON.parse(line));
-  const open = sumBy(all, ([, start, end]) => Math.max(0, Math.min(end, to) - Math.max(start, from)));
-  // Figures are oldest just before the next answer has arrived.
-  const oldest = (part: string): number => {
-    const asked = all.filter(([path, start]) => path.includes(part) && start < to);
-    const replacedAt = (index: number): number => asked[index + 1]?.[2] ?? to;
-    return (
-      Math.max(...asked.map(([, start], index) => (replacedAt(index) > from ? replacedAt(index) - start : 0))) / 1000
-    );
+async function watchBoth(lab: Lab, seconds: number) {
+  const theirs = await watch(
+    {
+      start: () => new Run(['java', ...lab.javaArguments(), 'org.apache.hadoop.yarn.client.cli.TopCLI']),
+      hasQueueFigures: (output) => output.includes('Queue(s) Containers'),
+    },
+    seconds,
+  );
+  await theirs.run.end();
+
+  const log = join(lab.home, 'requests.log');
+  const start = (): Run => {
+    writeFileSync(log, '');
+    return new Run([process.execPath, '--require', REQUEST_LOGGER, BIN, lab.url], { REQUEST_LOG: log });
   };
-  report('share of the time with a request open', (100 * open) / (to - from), '%', 'at most 10');
-  report('oldest queue gauges', oldest('name=QueueMetrics'), 's', `at most ${size.gauges}`);
-  report('oldest apps', oldest('/apps'), 's', `at most ${size.appAge}`);
+  const ours = await watch({ start, hasQueueFigures: (output) => output.includes('team0x0') }, seconds);
+  const keys = await keyLatencies(ours.run);
+  await ours.run.end();
+  return { theirs, ours, keys, requests: readRequests(log, ours.from, ours.to) };
 }
 
 async function compare(size: Size): Promise<void> {
-  const lab = await Lab.start(grow(size.leaves, size.apps, size.nodes), { port: PORT, beatMs: 1000, heap: '6g' });
+  const { leaves, apps, nodes, rounds, appsASecond, targets } = size;
+  const seconds = Number(process.env.BENCH_SECONDS ?? size.seconds);
+  const lab = await Lab.start(grow(leaves, apps, nodes), { port: PORT, beatMs: 1000, heap: '6g' });
   try {
-    for (let count = 0; count < (size.leaves > 20 ? 4 : 30); count++) curlAll(lab.url);
-    const seconds = Number(process.env.BENCH_SECONDS ?? size.seconds);
-    const theirs = await watch(
-      {
-        start: () => new Run(['java', ...lab.javaArguments(), 'org.apache.hadoop.yarn.client.cli.TopCLI']),
-        hasQueueFigures: (output) => output.includes('Queue(s) Containers'),
-      },
-      seconds,
-    );
-    await theirs.run.end();
+    for (let count = 0; count < rounds; count++) curlAll(lab.url);
+    const rest = keepBusy(lab, size);
+    const { theirs, ours, keys, requests } = await watchBoth(lab, seconds).finally(rest);
+    const { curl, json, startUp } = timeSnapshots(lab.url, `localhost:${PORT + 7}`, rounds);
 
-    const log = join(lab.home, 'requests.log');
-    const start = (): Run => {
-      writeFileSync(log, '');
-      return new Run([process.execPath, '--import', new URL('request-log.mjs', import.meta.url).href, BIN, lab.url], {
-        REQUEST_LOG: log,
-      });
-    };
-    const ours = await watch({ start, hasQueueFigures: (output) => output.includes('team0x0') }, seconds);
-    const keys = await keyLatencies(ours.run);
-    await ours.run.end();
-
-    const run =
-      (...args: string[]) =>
-      (): unknown =>
-        execFileSync(process.execPath, [BIN, ...args], { env: cleanEnv(), stdio: 'ignore' });
-    // Start-up is the same command with nothing to read: this port of the lab is closed.
-    const startUpAlone = (): unknown =>
-      spawnSync(process.execPath, [BIN, `localhost:${PORT + 7}`, '--json'], { env: cleanEnv() });
-    const rounds = Array.from({ length: 3 }, () => ({
-      curl: timed(() => curlAll(lab.url)),
-      json: timed(run(lab.url, '--json')),
-      start: timed(startUpAlone),
-    }));
-    const [curl = 0, json = 0, startUp = 0] = (['curl', 'json', 'start'] as const).map((name) =>
-      median(rounds.map((round) => round[name])),
+    console.log(
+      `\n${leaves} leaves, ${apps} apps and ${appsASecond} more a second, ${nodes} nodes, watched for ${seconds} s`,
     );
-
-    console.log(`\n${size.leaves} leaves, ${size.apps} apps, ${size.nodes} nodes, watched for ${seconds} s`);
-    const pair = (mine: number, other: number, unit: string): string =>
-      `${Number(mine.toPrecision(3))} against ${Number(other.toPrecision(3))} ${unit}`;
-    report(
-      `first frame, times sooner (${pair(ours.firstFrameMs, theirs.firstFrameMs, 'ms')})`,
-      theirs.firstFrameMs / ours.firstFrameMs,
-      '',
-      `at least ${size.sooner}`,
-    );
-    report(
-      `CPU, ratio (${pair(100 * ours.cpu, 100 * theirs.cpu, '% of a core')})`,
-      ours.cpu / theirs.cpu,
-      '',
-      `at most ${size.cpu}`,
-    );
-    report(
-      `peak RSS, ratio (${pair(ours.rssMB, theirs.rssMB, 'MB')})`,
-      ours.rssMB / theirs.rssMB,
-      '',
-      `at most ${size.rss}`,
-    );
+    const ratio = (what: string, one: number, other: number, unit: string, target: string): void =>
+      report(
+        `${what} (${Number(one.toPrecision(3))} over ${Number(other.toPrecision(3))} ${unit})`,
+        one / other,
+        '',
+        target,
+      );
+    ratio('first frame, times sooner', theirs.firstFrameMs, ours.firstFrameMs, 'ms', `at least ${targets.sooner}`);
+    ratio('CPU', 100 * ours.cpu, 100 * theirs.cpu, '% of a core', `at most ${targets.cpu}`);
+    ratio('peak RSS', ours.rssMB, theirs.rssMB, 'MB', `at most ${targets.rss}`);
     report('key to paint during a refresh, p95', percentile(keys, 0.95), 'ms', 'at most 16');
-    reportRequests(log, ours.from, ours.to, size);
-    report(
-      `--json less start-up, over curl (${pair(json - startUp, curl, 'ms')})`,
-      (json - startUp) / curl,
-      '',
-      'at most 1.5',
-    );
+    report('share of the time with a request open', 100 * requests.open, '%', 'at most 10');
+    report('oldest queue gauges', requests.gauges, 's', `at most ${targets.gauges}`);
+    report('oldest apps', requests.apps, 's', `at most ${targets.apps}`);
+    ratio(`--json less ${Math.round(startUp)} ms of start-up, to curl`, json - startUp, curl, 'ms', 'at most 1.5');
   } finally {
     await lab.stop();
   }
 }
 
 console.log(describeMachine());
-const chosen = process.argv.slice(2).map(Number);
-for (const size of SIZES) if (chosen.length === 0 || chosen.includes(size.leaves)) await compare(size);
+for (const size of choose(SIZES).values()) await compare(size);

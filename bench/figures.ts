@@ -29,3 +29,10 @@ export function heapMB(): number {
   const { heapUsed, arrayBuffers } = process.memoryUsage();
   return (heapUsed + arrayBuffers) / 2 ** 20;
 }
+
+/** Those that the command line names, or else all. */
+export function choose<Item>(items: Record<string, Item>): Map<string, Item> {
+  const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(items);
+  if (!names.every((name) => name in items)) throw new Error(`choose among ${Object.keys(items).join(', ')}`);
+  return new Map(names.map((name) => [name, items[name] as Item]));
+}

@@ -1,6 +1,6 @@
 /** Preloaded into yarn-top by the benchmark: logs when each request was sent and when its answer ended. */
-import { subscribe } from 'node:diagnostics_channel';
-import { appendFileSync } from 'node:fs';
+const { subscribe } = require('node:diagnostics_channel');
+const { appendFileSync } = require('node:fs');
 
 subscribe('http.client.request.start', ({ request }) => {
   const start = Date.now();

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { build } from 'esbuild';
 import { bundleOptions, ROOT } from '../scripts/bundle.js';
 import { compile } from '../test/lab/java.js';
-import { describeMachine } from './figures.js';
+import { choose, describeMachine } from './figures.js';
 import { measureScreen } from './screen.js';
 
 const scratch = mkdtempSync(join(tmpdir(), 'yarn-top-bench-'));
@@ -49,7 +49,7 @@ const BENCHMARKS: Record<string, () => Promise<void>> = {
 };
 
 console.log(describeMachine());
-for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS)) {
+for (const [name, run] of choose(BENCHMARKS)) {
   console.log(`\n${name}`);
-  await (BENCHMARKS[name] ?? (() => Promise.reject(new Error(`choose among ${Object.keys(BENCHMARKS).join(', ')}`))))();
+  await run();
 }

@@ -2,10 +2,17 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { CACHE } from './java.js';
 
+const orgsOf = (leaves: number): number => (leaves < 1000 ? 10 : 50);
+
+/** Apps go to each leaf in turn. */
+export function leafOf(app: number, leaves: number): string {
+  return `team${app % orgsOf(leaves)}x${Math.floor((app % leaves) / orgsOf(leaves))}`;
+}
+
 /** Writes a large Capacity scenario, and returns its folder. It wants a heartbeat of a second and a large heap. */
 export function grow(leaves: number, apps: number, nodes: number): string {
   const folder = join(CACHE, `scenario-${leaves}`);
-  const orgs = leaves < 1000 ? 10 : 50;
+  const orgs = orgsOf(leaves);
   const teams = leaves / orgs;
   const times = (count: number) => Array.from({ length: count }, (_, index) => index);
   const settings = [
@@ -24,7 +31,7 @@ export function grow(leaves: number, apps: number, nodes: number): string {
   ];
   const load = times(apps).map(
     (app) =>
-      `app name=job-${app} queue=team${app % orgs}x${Math.floor(app / orgs) % teams} user=user${app % 197} containers=${1 + (app % 4)} mb=2048`,
+      `app name=job-${app} queue=${leafOf(app, leaves)} user=user${app % 197} containers=${1 + (app % 4)} mb=2048`,
   );
   mkdirSync(folder, { recursive: true });
   writeFileSync(
