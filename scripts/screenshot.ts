@@ -4,7 +4,7 @@ import { Terminal } from '../test/support/terminal.js';
 
 const [COLUMNS, ROWS, WIDTH, HEIGHT, MARGIN] = [132, 28, 8.4, 18, 12];
 const [BACKGROUND, FOREGROUND] = ['#16181d', '#d7dae0'];
-const PALETTE: Record<number, string> = { 1: '#ef6b73', 2: '#7fc67a', 6: '#5cc8d7', 172: '#e5a04b' };
+const PALETTE: Record<number, string> = { 1: '#ef6b73', 31: '#0087af', 35: '#00af5f', 172: '#d78700' };
 const EIGHTHS = ' ▏▎▍▌▋▊▉█';
 
 const terminal = Terminal.yarnTop(['--demo', '--at', '0'], { cols: COLUMNS, rows: ROWS });

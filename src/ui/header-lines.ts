@@ -1,18 +1,18 @@
 /** The lines above the table. */
+
 import chalk from 'chalk';
-import { clamp } from '../model/collections.js';
 import type { Snapshot } from '../model/snapshot.js';
-import type { Timeline } from '../model/source.js';
 import { formatDuration, plural } from '../model/units.js';
 import { cellWidth } from '../present/cells.js';
 import type { Cell } from '../present/column.js';
-import { clockTime, dateTime, fit, safeText, sparkline, truncate } from '../present/text.js';
+import { clockTime, dateTime, fit, safeText, truncate } from '../present/text.js';
 import { describeAges, nowFor } from './ages.js';
 import { listed } from './details/words.js';
 import type { Session } from './session.js';
 import { VIEWS } from './state.js';
 import { summaryLines } from './summary-lines.js';
 import { accent, paint } from './theme.js';
+import { timelineLines } from './timeline-lines.js';
 
 const SCHEDULERS = { capacity: 'Capacity', fair: 'Fair', fifo: 'FIFO' };
 
@@ -95,24 +95,6 @@ function banner(session: Session, snapshot: Snapshot, width: number): string[] {
     );
   }
   return lines;
-}
-
-function timelineLines(timeline: Timeline, time: number, width: number): string[] {
-  const count = Math.max(1, width - 28);
-  const cells = timeline.cells(count);
-  const here = clamp(
-    Math.floor((count * (time - timeline.start)) / (timeline.end - timeline.start || 1)),
-    0,
-    count - 1,
-  );
-  const preempted = sparkline(cells.map((cell) => cell.preempted || null));
-  const pending = sparkline(cells.map((cell) => cell.pendingMB));
-  const marked = (line: string, tone: Cell['tone']): string =>
-    paint({ text: line.slice(0, here), tone }) + chalk.bold('│') + paint({ text: line.slice(here + 1), tone });
-  return [
-    `Pending   ${clockTime(timeline.start)} ${marked(pending, 'warn')} ${clockTime(timeline.end)}`,
-    `Preempted          ${marked(preempted, 'bad')}`,
-  ];
 }
 
 function tabsLine(session: Session, snapshot: Snapshot, width: number): string {

@@ -22,7 +22,7 @@ function meter(
   const filled = cells(used);
   const claimed = Math.min(cells(amountOf(reserved, name)), barWidth - filled);
   const gauge =
-    chalk.green('█'.repeat(filled)) +
+    paint({ text: '█'.repeat(filled), tone: 'good' }) +
     paint({ text: '▒'.repeat(claimed), tone: 'warn' }) +
     chalk.dim((whole === null || used === null ? ' ' : '░').repeat(barWidth - filled - claimed));
   const note: Cell =

@@ -1,12 +1,16 @@
 import chalk from 'chalk';
 import type { Cell, Tone } from '../present/column.js';
 
-/** The terminal's own colours, which its theme keeps legible, except for yellow: on white that is not. */
+/** On white, a terminal's own yellow, green and cyan are often too pale. Of 256 colours, some suit both backgrounds. */
+function midTone(code: number, basic: 'green' | 'magenta' | 'cyan'): (text: string) => string {
+  return (text) => (chalk.level > 1 ? chalk.ansi256(code) : chalk[basic])(text);
+}
+
 const STYLES: Record<Tone, (text: string) => string> = {
   plain: (text) => text,
   quiet: (text) => chalk.dim(text),
-  good: (text) => chalk.green(text),
-  warn: (text) => (chalk.level > 1 ? chalk.ansi256(172)(text) : chalk.magenta(text)),
+  good: midTone(35, 'green'),
+  warn: midTone(172, 'magenta'),
   bad: (text) => chalk.red(text),
   strong: (text) => chalk.bold(text),
 };
@@ -15,9 +19,7 @@ export function paint({ text, tone }: Cell): string {
   return STYLES[tone](text);
 }
 
-export function accent(text: string): string {
-  return chalk.cyan(text);
-}
+export const accent = midTone(31, 'cyan');
 
 /** Node's own test honours NO_COLOR, which chalk's does not. */
 export function setColourDepth(bits: number): void {
