@@ -1,5 +1,12 @@
 import type { Snapshot } from '../model/snapshot.js';
-import type { Opened } from './open-source.js';
+import type { Source } from '../model/source.js';
+
+export interface Opened {
+  /** Its snapshots are explained, and not yet filtered. */
+  source: Source;
+  /** Every frame at once, for a source that has them all. */
+  frames?: () => Iterable<Snapshot>;
+}
 
 /**
  * A source's snapshots, at the pace of whoever takes them. A simulation waits for a slow reader;

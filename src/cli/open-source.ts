@@ -1,24 +1,16 @@
 /** Opens the source that the command line names. Each kind's code is loaded only if it is the one. */
+
 import { createReadStream } from 'node:fs';
 import { withExplanations } from '../explain/with-explanations.js';
 import { UsageError } from '../model/errors.js';
-import { staticSource } from '../model/feed.js';
 import { withRates } from '../model/rates.js';
-import type { Snapshot } from '../model/snapshot.js';
 import { PARTS, type Source } from '../model/source.js';
-import { parseWhen } from '../model/when.js';
 import { savedSource } from '../rm/saved.js';
+import type { Opened } from './frames.js';
 import { type Location, locate, NO_SOURCE } from './locate.js';
 import type { Arguments } from './options.js';
 import { say } from './streams.js';
 import { bucketsOption, filterOptions, httpSettings, numberOption } from './values.js';
-
-export interface Opened {
-  /** Its snapshots are explained, and not yet filtered. */
-  source: Source;
-  /** Every frame at once, for a source that has them all. */
-  frames?: () => Iterable<Snapshot>;
-}
 
 export interface Purpose {
   isMonitor?: boolean;
@@ -58,55 +50,6 @@ async function openDemo(args: Arguments, purpose: Purpose): Promise<Opened> {
       delaySeconds: delayOf(args, purpose, 1),
     }),
   );
-}
-
-async function openRecording(path: string, { at, raw }: Arguments, { isMonitor }: Purpose): Promise<Opened> {
-  const [{ Recording }, { replayed, replaySource }] = await Promise.all([
-    import('../history/recording.js'),
-    import('../history/replay.js'),
-  ]);
-  const recording = new Recording(path);
-  const { first, end } = recording;
-  const time = at === undefined ? end.time : parseWhen(at, end.time);
-  // A time of day is typed to the second, and the first frame is seldom on one.
-  if (time < first.header.time - 999)
-    throw new UsageError(
-      `--at ${at} is before the recording, which runs from ${first.snapshot.time} to ${new Date(end.time).toISOString()}`,
-    );
-  const start = at === undefined ? first : recording.at(time);
-  if (at !== undefined && time - start.header.time > 60_000)
-    say(`nothing was recorded at ${at}; this is the last frame before, of ${start.snapshot.time}`);
-  if (raw && start.snapshot.cluster.metrics === undefined)
-    say(`${path} was recorded without --raw, so it has no metrics`);
-  return {
-    source: replaySource(recording, at === undefined && !isMonitor ? recording.at(time) : start),
-    *frames() {
-      let said = 0;
-      for (let frame: typeof start | undefined = start; frame; ) {
-        const next = recording.next(frame);
-        // Damage is named on stderr and not in the frames, which are whole.
-        for (const damage of [...recording.damage].slice(said)) say(damage);
-        said = recording.damage.size;
-        yield replayed(frame);
-        frame = next;
-      }
-    },
-  };
-}
-
-async function openSnapshot(path: string): Promise<Opened> {
-  const { readTextFile } = await import('../hadoop-conf/text-file.js');
-  const text = readTextFile(path, 500);
-  let snapshot: Snapshot | undefined;
-  try {
-    snapshot = JSON.parse(text);
-  } catch {
-    // Reported below.
-  }
-  if (snapshot?.schema !== 1 || !snapshot.cluster?.partitions || !snapshot.asOf)
-    throw new Error(`${path} is not one whole snapshot of schema 1, as --json writes it`);
-  const saved: Snapshot = { ...snapshot, source: { ...snapshot.source, kind: 'files', name: path } };
-  return { source: staticSource(async () => saved) };
 }
 
 const ONLY_FOR: [keyof Arguments, Location['kind'][], string][] = [
@@ -152,9 +95,9 @@ export async function openLocation(location: Location, args: Arguments, purpose:
       return explained(logSource(isStdin ? process.stdin : createReadStream(location.path), options));
     }
     case 'recording':
-      return openRecording(location.path, args, purpose);
+      return (await import('./open-recording.js')).openRecording(location.path, args, purpose.isMonitor);
     case 'snapshot':
-      return openSnapshot(location.path);
+      return (await import('./open-snapshot.js')).openSnapshot(location.path);
   }
 }
 

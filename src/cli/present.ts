@@ -3,7 +3,7 @@ import { mapSource } from '../model/source.js';
 import { applyFilters, checkFilters } from '../present/filter.js';
 import type { Session } from '../ui/session.js';
 import { exportSnapshots } from './export.js';
-import type { Opened } from './open-source.js';
+import type { Opened } from './frames.js';
 import type { Arguments } from './options.js';
 import { filterOptions, numberOption, rotationBounds, userName } from './values.js';
 

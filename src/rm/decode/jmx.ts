@@ -1,7 +1,7 @@
 import { compareText, getOrAdd } from '../../model/collections.js';
 import { countersOf, layoutOf, loadOf, type MetricLayout, toFigure } from '../../model/metrics.js';
 import type { QueueUser, RawMetrics } from '../../model/queue.js';
-import { type GaugeReading, type QueueGauges, withFifoRoot } from '../../model/readings.js';
+import type { GaugeReading, QueueGauges } from '../../model/readings.js';
 import {
   addLoad,
   addResources,
@@ -11,6 +11,7 @@ import {
   NO_LOAD,
   type Resources,
 } from '../../model/resources.js';
+import { withFifoRoot } from '../../model/scheduler-shapes.js';
 import type { Decoder } from './json-stream.js';
 import { checkDepth, decodedList, envelope, type Fields, fields, partitionName, text } from './values.js';
 

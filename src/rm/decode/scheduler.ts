@@ -1,7 +1,7 @@
 import { mapValues } from '../../model/collections.js';
 import { toFigure } from '../../model/metrics.js';
 import type { FairSummary } from '../../model/queue.js';
-import { fairLimits, fifoQueues, type SchedulerQueue, type SchedulerReading } from '../../model/readings.js';
+import type { SchedulerQueue, SchedulerReading } from '../../model/readings.js';
 import {
   addLoad,
   addResources,
@@ -11,6 +11,7 @@ import {
   type Resources,
   UNKNOWN_USAGE,
 } from '../../model/resources.js';
+import { fairLimits, fifoQueues } from '../../model/scheduler-shapes.js';
 import { inTreeOrder } from '../../model/tree.js';
 import { type CapacityFigures, decodeCapacityQueue } from './capacity.js';
 import { decodeFairQueue, fairLoad } from './fair.js';

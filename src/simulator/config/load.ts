@@ -1,4 +1,5 @@
 /** Reads a configuration folder as an RM would. */
+
 import { existsSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { ResourceMap } from '../../engine/app-metrics.js';
@@ -6,7 +7,8 @@ import type { Configuration, Environment } from '../../hadoop-conf/configuration
 import { readSite } from '../../hadoop-conf/discovery.js';
 import { describePlace, InputError } from '../../hadoop-conf/text-file.js';
 import { readXml } from '../../hadoop-conf/xml.js';
-import { FIFO_QUEUE } from '../../model/readings.js';
+import { FIFO_QUEUE } from '../../model/scheduler-shapes.js';
+
 import type { SchedulerKind } from '../../model/snapshot.js';
 import type { QueueSpec, SchedulerConfig, Warn } from '../scenario.js';
 import { MEMORY } from '../vector.js';

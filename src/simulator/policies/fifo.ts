@@ -1,4 +1,4 @@
-import { FIFO_QUEUE } from '../../model/readings.js';
+import { FIFO_QUEUE } from '../../model/scheduler-shapes.js';
 import type { Policy, PolicyContext } from '../policy.js';
 import { nextRequest, type SimApp } from '../state.js';
 import { fits } from '../vector.js';

@@ -1,8 +1,10 @@
 /** The simulated scheduler's state, in the form that a real one's answer is decoded to. */
+
 import { getOrAdd, groupBy, sumBy } from '../../model/collections.js';
 import type { FairSummary, PartitionLimits, QueueLimits, UserLimits } from '../../model/queue.js';
-import { fairLimits, fifoQueues, type SchedulerQueue, type SchedulerReading } from '../../model/readings.js';
+import type { SchedulerQueue, SchedulerReading } from '../../model/readings.js';
 import { DEFAULT_PARTITION, type Limit, NO_LOAD, type Resources } from '../../model/resources.js';
+import { fairLimits, fifoQueues } from '../../model/scheduler-shapes.js';
 import { fairSummary } from '../../model/summaries.js';
 import { inTreeOrder } from '../../model/tree.js';
 import { isLeaf } from '../scenario.js';
