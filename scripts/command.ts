@@ -3,7 +3,7 @@
  * Node 20 can cache only scripts, and loading and compiling modules is most of a start.
  */
 
-import { execFileSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import { isBuiltin } from 'node:module';
 import { join } from 'node:path';
 import { type BuildOptions, build, type Metafile, type Plugin } from 'esbuild';
@@ -29,7 +29,7 @@ export async function buildCommand(options: BuildOptions, root: string): Promise
   const { metafile } = await build({
     ...options,
     entryPoints: ['src/cli/main.ts'],
-    outfile: join(root, 'dist/cli.js'),
+    outfile: join(root, 'dist/cli.script'),
     splitting: false,
     define: { ...options.define, 'import.meta.url': 'scriptUrl', 'import.meta.resolve': 'require.resolve' },
     // Asynchronous, because Ink and Yoga await at their top level.
@@ -38,11 +38,19 @@ export async function buildCommand(options: BuildOptions, root: string): Promise
     plugins: [...(options.plugins ?? []), requireBuiltins],
     metafile: true,
   });
-  execFileSync(process.execPath, ['scripts/rehearse.cjs', 'fixtures/captures/3.4.2-capacity'], {
+  const rehearsal = spawnSync(process.execPath, ['scripts/rehearse.cjs', 'fixtures/captures/3.4.2-capacity'], {
     cwd: ROOT,
-    env: { COMMAND: join(root, 'bin/yarn-top.js'), XDG_CONFIG_HOME: join(root, 'dist'), LANG: 'C.UTF-8' },
+    // V8 refuses a cache that was written under other flags, which NODE_OPTIONS may hold.
+    env: {
+      ...process.env,
+      NODE_OPTIONS: '',
+      COMMAND: join(root, 'bin/yarn-top.js'),
+      XDG_CONFIG_HOME: join(root, 'dist'),
+      LC_ALL: 'C.UTF-8',
+    },
     stdio: ['ignore', 'ignore', 'inherit'],
     timeout: 60_000,
   });
+  if (rehearsal.status !== 0) console.warn('The code cache could not be made, so yarn-top will start more slowly.');
   return metafile;
 }

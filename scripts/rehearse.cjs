@@ -8,8 +8,11 @@ const { PassThrough } = require('node:stream');
 const keyboard = Object.assign(new PassThrough(), { isTTY: true, setRawMode() {}, ref() {}, unref() {} });
 Object.defineProperty(process, 'stdin', { value: keyboard });
 Object.assign(process.stdout, { isTTY: true, columns: 200, rows: 50, getColorDepth: () => 8 });
-const { script, cache } = require(process.env.COMMAND);
+const { script, cache, checksum } = require(process.env.COMMAND);
 
 const keys = [...'jj2j1q'];
 setInterval(() => keyboard.write(keys.shift() ?? 'q'), 150);
-process.on('exit', () => writeFileSync(cache, script.createCachedData()));
+process.on('exit', () => {
+  const code = script.createCachedData();
+  writeFileSync(cache, Buffer.concat([checksum(code), code]));
+});

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { folderWith, yarnTop } from '../support/program.js';
@@ -20,10 +20,25 @@ test('V8 accepts the code cache', async () => {
   expect((await yarnTop(['--version'], { env })).stderr).toBe('false\n');
 });
 
-test('the screen comes up without a code cache, as under another version of Node', async () => {
-  const files = ['bin/yarn-top.js', 'bin/package.json', 'dist/cli.js'];
-  const copy = folderWith(Object.fromEntries(files.map((file) => [file, readFileSync(join(BIN, '../..', file))])));
-  const terminal = new Terminal([process.execPath, join(copy, files[0]), '--demo']);
+/** The launcher of a copy of the command, whose files `change` may alter or leave out. */
+function copyOfCommand(change) {
+  const root = join(BIN, '../..');
+  const built = readdirSync(join(root, 'dist')).filter((name) => name.startsWith('cli.script'));
+  const files = ['bin/yarn-top.js', 'bin/package.json', ...built.map((name) => `dist/${name}`)];
+  const contents = files.map((file) => [file, change(file, readFileSync(join(root, file)))]);
+  return join(folderWith(Object.fromEntries(contents.filter(([, bytes]) => bytes))), files[0]);
+}
+
+test.each([
+  ['missing, as under another Node', (file, bytes) => !file.endsWith('.cache') && bytes, 'DEMO'],
+  ['damaged', (file, bytes) => (file.endsWith('.cache') ? bytes.fill(0, 8192, 65_536) : bytes), 'DEMO'],
+  [
+    'of another script',
+    (file, bytes) => (file.endsWith('.script') ? bytes.toString().replace('DEMO,', 'MEMO,') : bytes),
+    'MEMO',
+  ],
+])('the screen comes up when the code cache is %s', async (_, change, word) => {
+  const terminal = new Terminal([process.execPath, copyOfCommand(change), '--demo']);
   onTestFinished(() => terminal.kill());
-  expect(await terminal.waitFor(/adhoc/)).toContain('DEMO');
+  expect(await terminal.waitFor(/adhoc/)).toContain(`${word}, a simulated cluster`);
 });
