@@ -16,7 +16,7 @@ const SOURCE_OPTIONS = {
   seed: text('The seed of the demo, or of a SYNTH trace'),
   at: text('The moment to show: seconds into a simulation; in a recording an ISO time, 03:00 or -10m'),
   buckets: text('Runtime buckets of the embedded engine, in minutes (60,300,1440)'),
-  delay: text('The fastest pace, in seconds (2; for record 10)'),
+  delay: text('The fastest pace, in seconds (2; for record 10; faster on the screen without an RM)'),
   raw: flag("Add metrics under Hadoop's own names"),
 } satisfies Group;
 
@@ -73,7 +73,10 @@ const SIMULATE_OPTIONS = {
 } satisfies Group;
 
 const RECORD_OPTIONS = { out: text('The recording to write or carry on'), count: OUTPUT_OPTIONS.count } satisfies Group;
-const DOCTOR_OPTIONS = { config: SOURCE_OPTIONS.config, save: text('Keep the answers in this folder') } satisfies Group;
+const DOCTOR_OPTIONS = {
+  config: text('The folder of yarn-site.xml'),
+  save: text('Keep the answers in this folder'),
+} satisfies Group;
 
 export const OPTION_GROUPS: Record<string, Group> = {
   Source: SOURCE_OPTIONS,

@@ -61,8 +61,8 @@ export class Connection {
     }
   }
 
-  async call<Result>(call: Call<Result>): Promise<Result> {
-    return this.client.call(this.#active ?? (await this.findActive()).address, call);
+  async call<Result>(call: Call<Result>, address = this.#active): Promise<Result> {
+    return this.client.call(address ?? (await this.findActive()).address, call);
   }
 
   close(): void {

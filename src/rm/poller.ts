@@ -1,10 +1,10 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../model/errors.js';
 import type { Snapshot } from '../model/snapshot.js';
 import type { Listener, Part, Polling } from '../model/source.js';
 import { backoffMs, Cadence } from './cadence.js';
 import type { Endpoint } from './endpoints.js';
 import type { Reader } from './reader.js';
+import { type Ask, askAndShow, askWhileDecoding } from './rounds.js';
 
 export interface PollerOptions {
   delaySeconds: number;
@@ -13,27 +13,10 @@ export interface PollerOptions {
   progressive: boolean;
 }
 
-/** How long JMX may hold up a first frame before the scheduler is asked too. */
-const HEDGE_MS = 1000;
 /** An endpoint that is nearly due joins this round instead of causing another. */
 const EARLY_MS = 50;
 
-type Ask = (endpoint: Endpoint, onReceived?: () => void) => Promise<void>;
-
-/** The RM still has one request at a time, but works on the next while the last answer is decoded. */
-async function askWhileDecoding(due: Endpoint[], ask: Ask): Promise<void> {
-  const answers: Promise<void>[] = [];
-  for (const endpoint of due) {
-    await new Promise<void>((proceed, fail) => {
-      const answer = ask(endpoint, proceed);
-      answers.push(answer);
-      answer.then(proceed, fail);
-    });
-  }
-  await Promise.all(answers);
-}
-
-/** Reads the RM in rounds, one request at a time but for a first frame's hedge. Each round asks what is due and ends in a snapshot. */
+/** Reads the RM in rounds. Each round asks what is due and ends in a snapshot. */
 export class Poller implements Polling {
   readonly #reader: Reader;
   readonly #options: PollerOptions;
@@ -151,29 +134,11 @@ export class Poller implements Polling {
       const answered = await this.#reader.read(endpoint, { meter, onReceived });
       this.#cadence.note(endpoint, started, openMs, !answered, this.#delayMs);
     };
-    await (emit ? this.#askShowing(due, ask, isNew, emit) : askWhileDecoding(due, ask));
-  }
-
-  /** For a screen: each part is shown as it comes if the RM is new, and otherwise before any slow answer. */
-  async #askShowing([first, ...rest]: Endpoint[], ask: Ask, isNew: boolean, emit: () => void): Promise<void> {
-    let emittedAt = performance.now();
-    const show = (): void => {
-      if (!this.#reader.hasQueues) return;
-      emit();
-      emittedAt = performance.now();
+    if (!emit) return askWhileDecoding(due, ask);
+    const show = (): boolean => {
+      if (this.#reader.hasQueues) emit();
+      return this.#reader.hasQueues;
     };
-
-    if (!first) return;
-    const leading = ask(first).then(() => isNew && show());
-    await (isNew ? Promise.race([leading, sleep(HEDGE_MS, undefined, { ref: false })]) : leading);
-    try {
-      for (const endpoint of rest) {
-        if (!isNew && performance.now() + this.#cadence.costMs(endpoint) - emittedAt > HEDGE_MS) show();
-        await ask(endpoint);
-        if (isNew && endpoint.part) show();
-      }
-    } finally {
-      await leading;
-    }
+    return askAndShow(due, ask, { isNew, show, costMs: (endpoint) => this.#cadence.costMs(endpoint) });
   }
 }

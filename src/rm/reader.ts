@@ -4,6 +4,7 @@ import type { Readings } from '../model/readings.js';
 import { DEFAULT_PARTITION } from '../model/resources.js';
 import type { Problem, Snapshot } from '../model/snapshot.js';
 import { isoTime } from '../model/units.js';
+import type { Address } from './address.js';
 import type { Connection } from './connection.js';
 import { switchDecoder } from './decode/cluster.js';
 import { labelsDecoder } from './decode/jmx.js';
@@ -14,6 +15,7 @@ import {
   ENDPOINTS,
   type Endpoint,
   type EndpointName,
+  INFO,
   PARTITION_BEANS_PATH,
   PLAIN_BEANS_PATH,
   pathAfter,
@@ -42,7 +44,7 @@ export class Reader {
   #disagreements = new Disagreements();
   #identity: string | undefined;
   /** The RM that the readings are of. The connection may already have moved on to another. */
-  #name: string | undefined;
+  #address: Address | undefined;
   #stale: string | undefined;
   #hasLabels: boolean | undefined;
   readonly #plainerPaths = new Map<EndpointName, string>();
@@ -64,7 +66,7 @@ export class Reader {
     const isNew = identity !== this.#identity;
     if (isNew) {
       this.#identity = identity;
-      this.#name = address.name;
+      this.#address = address;
       this.#readings = {};
       this.#readAt.clear();
       this.#failures.clear();
@@ -94,7 +96,13 @@ export class Reader {
       const path = await this.#pathOf(endpoint, watch.meter);
       const askedAt = Date.now();
       const decoder = endpoint.decoder(this.#options.raw);
-      const reading = await this.#connection.call({ path, decoder, decode: this.#decodes[endpoint.name], ...watch });
+      // On Fair the scheduler's answer is followed by one more request.
+      const mayAskMore = (): boolean =>
+        endpoint.name === 'scheduler' &&
+        this.#readings.preemption === undefined &&
+        this.#readings.gauges?.kind !== 'capacity';
+      const onReceived = (): unknown => mayAskMore() || watch.onReceived?.();
+      const reading = await this.#call({ path, decoder, decode: this.#decodes[endpoint.name], ...watch, onReceived });
       await this.#accept(endpoint, reading, askedAt);
       return true;
     } catch (error) {
@@ -123,16 +131,27 @@ export class Reader {
     const stale = this.#stale ?? this.#queueFailure();
     const problems: Problem[] = [
       ...(this.#stale ? [{ part: 'rm', message: this.#stale }] : []),
-      ...[...this.#failures].map(([part, message]) => ({ part, message })),
+      ...[INFO, ...ENDPOINTS].flatMap(({ name }) => {
+        const message = this.#failures.get(name);
+        return message === undefined ? [] : { part: name, message };
+      }),
       ...(this.#readings.gauges && this.#readings.scheduler ? this.#disagreements.problems : []),
     ];
     const source = {
       kind: 'rm' as const,
-      name: this.#name ?? this.#connection.name,
+      name: this.#name,
       ...(stale && { stale }),
       ...(this.#options.insecure && { insecure: true }),
     };
     return this.#assemble(this.#readings, { time: isoTime(Date.now()), asOf: asOfReadings(timeOf), source, problems });
+  }
+
+  get #name(): string {
+    return this.#address?.name ?? this.#connection.name;
+  }
+
+  #call<Result>(call: Call<Result>): Promise<Result> {
+    return this.#connection.call(call, this.#address);
   }
 
   #queueFailure(): string | undefined {
@@ -153,7 +172,7 @@ export class Reader {
 
   async #pathOf({ name, path }: Endpoint, meter?: Meter): Promise<string> {
     if (name !== 'jmx') return this.#plainerPaths.get(name) ?? path;
-    this.#hasLabels ??= await this.#connection.call({ path: PARTITION_BEANS_PATH, decoder: labelsDecoder, meter });
+    this.#hasLabels ??= await this.#call({ path: PARTITION_BEANS_PATH, decoder: labelsDecoder, meter });
     return this.#hasLabels ? path : PLAIN_BEANS_PATH;
   }
 
@@ -177,9 +196,9 @@ export class Reader {
     if (scheduler?.kind === 'fair' && before.preemption === undefined) {
       const call = { path: '/conf?name=yarn.scheduler.fair.preemption', decoder: switchDecoder };
       // Unset means off.
-      before.preemption = await this.#connection
-        .call(call)
-        .catch((error) => (error instanceof Refusal && /not found/.test(error.message) ? false : null));
+      before.preemption = await this.#call(call).catch((error) =>
+        error instanceof Refusal && /not found/.test(error.message) ? false : null,
+      );
     }
   }
 }

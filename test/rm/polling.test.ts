@@ -30,6 +30,15 @@ describe('a live RM', () => {
     );
   });
 
+  test('that runs Fair is asked one thing at a time too', async () => {
+    const rm = await mockRm({ '*': (_, __, next) => setTimeout(next, 30) }, { capture: 'captures/3.4.2-fair' });
+    await connect(rm.url).read();
+    expect([rm.mostOpen, rm.requests.slice(-4).map(({ name }) => name)]).toEqual([
+      1,
+      ['scheduler', 'conf', 'apps', 'nodes'],
+    ]);
+  });
+
   test('without labels is not asked for partition beans, nor for parts that are not wanted', async () => {
     const rm = await mockRm({}, { capture: 'captures/3.4.2-fifo' });
     const snapshot = await connect(rm.url, { parts: ['queues'] }).read();
@@ -162,6 +171,23 @@ describe('HA', () => {
     [reply(302, '', { location: '/knoxsso/login.html' }), 'looks like a login page'],
   ])('with no active RM it says why: %#', async (answer, cause) => {
     await expect(connect((await mockRm({ '*': answer })).url).read()).rejects.toThrow(cause);
+  });
+
+  test("a failover in the middle of a round puts none of the new RM's apps among the old one's figures", async () => {
+    const next = await mockRm({ '*': standby(), apps: reply(200, { apps: null }) });
+    const old = await mockRm();
+    const snapshots = collect(connect(`${old.url},${next.url}`));
+    await eventually(() => expect(snapshots.length).toBeGreaterThan(0));
+    // The broken answer is found out only while the next request is open.
+    old.routes.metrics = (request, response) => {
+      reply(200, '{"clusterMetrics":{')(request, response);
+      next.routes['*'] = undefined;
+      old.routes['*'] = (later, answer, saved) =>
+        later.url.includes('/scheduler') ? setTimeout(saved, 800) : standby(next.url)(later, answer);
+    };
+    await eventually(() => expect(snapshots.at(-1).source.name).toBe(next.url));
+    const ofOld = snapshots.filter(({ source }) => source.name === old.url);
+    expect(ofOld.map(({ apps }) => apps.length)).toEqual(ofOld.map(() => snapshots[0].apps.length));
   });
 
   test('a failover is followed, and no frame has zeros', async () => {
