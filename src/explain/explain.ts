@@ -1,8 +1,5 @@
 import { type App, type Ask, type Cause, isFinished, type Waiting } from '../model/app.js';
-import { getOrAdd, groupBy } from '../model/collections.js';
-import type { Queue } from '../model/queue.js';
 import type { Snapshot } from '../model/snapshot.js';
-import { lineage } from '../model/tree.js';
 import { type Case, caseOf, type Finding, needs, type Rule, UNDECIDED } from './rule.js';
 import { queueAmLimit, userAmLimit } from './rules/am-limits.js';
 import { queueAppLimit, userAppLimit } from './rules/app-limits.js';
@@ -95,6 +92,14 @@ function explainUnfound(subject: Case, candidates: Cause[], since: string | null
   const kept = keptRoom(subject);
   if (kept) return waitingOn('undetermined', since, kept);
   if (!since || Date.parse(survey.snapshot.asOf.apps ?? since) - Date.parse(since) < PATIENCE_MS) return null;
+  // Capacity forgets its users' limits whenever the queue or the cluster changes, until it next considers them.
+  const user = leaf?.limits?.users.find(({ name }) => name === app.user);
+  if (user?.limit === null && user.partitions[ask.partition]?.used.memoryMB)
+    return waitingOn('undetermined', since, {
+      message: `${needs(subject)}, and a node has room. The scheduler does not tell the limit of ${app.user} just now.`,
+      remedy: 'Look again in a moment.',
+      also: ['user-limit'],
+    });
   return waitingOn('undetermined', since, {
     message: `${needs(subject)}. A node has room and no limit is seen to bind${ask.local ? ', but it asks for particular hosts or racks' : ''}.`,
     remedy: 'It may be waiting for locality, have blacklisted the nodes, or be served more slowly than it asks.',
@@ -127,19 +132,6 @@ function explainApp(app: App, survey: Survey, askingSince: AskingSince): Waiting
     if (waiting) return waiting;
   }
   return null;
-}
-
-export function withCauses(queues: Queue[], apps: App[]): Queue[] {
-  const causes = new Map<string, Cause[]>();
-  for (const { queue, waiting } of apps) {
-    if (waiting) for (const path of lineage(queue)) getOrAdd(causes, path, () => []).push(waiting.cause);
-  }
-  return queues.map((queue) => {
-    const own = causes.get(queue.path);
-    if (!own) return queue;
-    const counted = [...groupBy(own, (cause) => cause)].map(([cause, alike]) => ({ cause, apps: alike.length }));
-    return { ...queue, waiting: counted.sort((a, b) => b.apps - a.apps) };
-  });
 }
 
 /** Fills in `waiting`. A pure function, so it works alike on every source. */

@@ -2,9 +2,10 @@ import type { App } from './app.js';
 import { assembleCluster, partitionTotals } from './assemble-cluster.js';
 import { assembleQueue, type Branch, branchesOf, type QueueContext } from './assemble-queues.js';
 import { memoize } from './collections.js';
+import { describeShortList, laggingGauges, negativeFigures } from './doubts.js';
 import type { Queue } from './queue.js';
 import type { GaugeReading, Readings, SchedulerReading } from './readings.js';
-import { DEFAULT_PARTITION, NO_USAGE } from './resources.js';
+import { DEFAULT_PARTITION } from './resources.js';
 import type { AsOf, Problem, Snapshot, SourceInfo } from './snapshot.js';
 import { tallyApps, tallyUsers } from './tallies.js';
 import { lineage, queueResolver } from './tree.js';
@@ -23,35 +24,6 @@ export function withFullQueuePaths(apps: readonly App[], queues: readonly Pick<B
     const queue = resolve(app.queue) ?? app.queue;
     return queue === app.queue ? app : { ...app, queue };
   });
-}
-
-const MOST_NAMED = 20;
-
-function negativeFigures(part: 'queues' | 'apps', rows: readonly (Queue | App)[]): Problem[] {
-  const found: string[] = [];
-  const check = (row: Queue | App, group: string, figures: object): void => {
-    if (figures === NO_USAGE) return;
-    for (const name in figures) {
-      const value = figures[name as keyof object];
-      if (typeof value === 'number' && value < 0)
-        found.push(`${'path' in row ? row.path : row.id} has a negative ${group}.${name}: ${value}`);
-    }
-  };
-  for (const row of rows) {
-    check(row, 'allocated', row.allocated);
-    check(row, 'pending', row.pending);
-    check(row, 'reserved', row.reserved);
-    if ('apps' in row) check(row, 'apps', row.apps);
-  }
-  const more = found.length > MOST_NAMED ? [`${found.length - MOST_NAMED} more figures are negative`] : [];
-  return [...found.slice(0, MOST_NAMED), ...more].map((message) => ({ part, message }));
-}
-
-/** An RM can be set to list only the caller's apps, and sums over those are not the queues'. Reads differ in age, hence the margin. */
-function describeShortList(listed: number, { summary }: Readings): string | undefined {
-  const counted = (summary?.apps.running ?? 0) + (summary?.apps.pending ?? 0);
-  if (listed >= counted / 2 || counted - listed <= 4) return undefined;
-  return `only ${listed} of ${counted} apps are listed; if that lasts, yarn.webapp.filter-entity-list-by-user hides other users' apps`;
 }
 
 /** Makes the function that joins readings into a snapshot. It redoes only the work whose inputs changed. */
@@ -117,7 +89,13 @@ export function assembler({
       queues,
       apps: apps ?? null,
       nodes: readings.nodes ?? null,
-      problems: [...problems, ...ambiguous, ...(shortList ? [{ part: 'apps', message: shortList }] : []), ...negatives],
+      problems: [
+        ...problems,
+        ...ambiguous,
+        ...(scheduler && source.kind === 'rm' ? laggingGauges(cluster, readings) : []),
+        ...(shortList ? [{ part: 'apps', message: shortList }] : []),
+        ...negatives,
+      ],
     };
   };
 }

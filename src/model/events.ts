@@ -1,9 +1,11 @@
 /** What changed between two consecutive snapshots, as things that happened. */
-import type { Cause } from './app.js';
+
+import type { Cause, Waiting } from './app.js';
+import { appLosses, type Loss, queueLosses } from './losses.js';
 import type { Queue } from './queue.js';
 import type { Snapshot } from './snapshot.js';
 import { queuesByPath } from './tree.js';
-import { formatDuration, formatMemory, plural } from './units.js';
+import { formatDuration } from './units.js';
 
 export type EventKind = 'preemption' | 'waiting' | 'served' | 'ended' | 'queue' | 'node' | 'failover' | 'gap';
 
@@ -33,35 +35,8 @@ function capped(changes: Change[]): Change[] {
   ];
 }
 
-function preemptions(before: Queue[], after: Queue[]): Change[] {
-  const earlier = queuesByPath(before);
-  const growth = (figureOf: (queue: Queue) => number | null): { path: string; by: number }[] =>
-    after.flatMap((queue) => {
-      const old = queue.leaf ? earlier.get(queue.path) : undefined;
-      const [from, to] = [old ? figureOf(old) : null, figureOf(queue)];
-      return from !== null && to !== null && to > from ? [{ path: queue.path, by: to - from }] : [];
-    });
-  const losers = growth((queue) => queue.preempted.containers);
-  if (losers.length === 0) return [];
-  const gains = growth((queue) => queue.allocated.memoryMB).sort((a, b) => b.by - a.by);
-  // The gain may fall in another frame than the loss, and the queues that are owed are then the best guide.
-  const owed = after.filter(
-    ({ leaf, pending, allocated, guaranteed }) =>
-      leaf && pending.memoryMB && (allocated.memoryMB ?? 0) < (guaranteed?.memoryMB ?? 0),
-  );
-  return losers.map(({ path, by }) => {
-    const gainers = gains
-      .filter((gain) => gain.path !== path)
-      .map((gain) => `; ${gain.path} gained ${formatMemory(gain.by)}`);
-    const claimants = owed
-      .filter((queue) => queue.path !== path)
-      .map((queue) => `; ${queue.path} is below its guarantee and asks for more`);
-    return {
-      kind: 'preemption',
-      subject: path,
-      message: `lost ${plural(by, 'container')}${(gainers.length > 0 ? gainers : claimants).slice(0, 2).join('')}`,
-    };
-  });
+function asPreemption(loss: Loss): Change {
+  return { kind: 'preemption', ...loss };
 }
 
 function queueChanges(before: Queue[], after: Queue[]): Change[] {
@@ -78,6 +53,18 @@ function queueChanges(before: Queue[], after: Queue[]): Change[] {
   return changes;
 }
 
+function isSameStory(before: Waiting | null, after: Waiting | null): boolean {
+  if (!before || !after) return before === after;
+  const couldBe = ({ cause, also }: Waiting, other: Waiting): boolean =>
+    cause === 'undetermined' && also.includes(other.cause);
+  return (
+    before.cause === after.cause ||
+    couldBe(before, after) ||
+    couldBe(after, before) ||
+    [before, after].every(({ cause }) => SHORT_OF_ROOM.includes(cause))
+  );
+}
+
 function waitingChanges({ apps: before, asOf: then }: Snapshot, { apps: after, asOf: now }: Snapshot): Change[] {
   // A cause that changes because more or less has been read is nothing that happened on the cluster.
   if (!before || !after || before === after || !then.limits !== !now.limits || !then.nodes !== !now.nodes) return [];
@@ -87,10 +74,7 @@ function waitingChanges({ apps: before, asOf: then }: Snapshot, { apps: after, a
     const old = waited.get(id);
     const was = old?.waiting?.cause;
     waited.delete(id);
-    const isSameStory =
-      was === waiting?.cause ||
-      (was && waiting && SHORT_OF_ROOM.includes(was) && SHORT_OF_ROOM.includes(waiting.cause));
-    if (isSameStory) continue;
+    if (isSameStory(old?.waiting ?? null, waiting)) continue;
     if (waiting)
       changes.push({ kind: 'waiting', subject: id, message: `${name} waits on ${waiting.cause}: ${waiting.message}` });
     else if (!asks?.length || (allocated.containers ?? 0) > (old?.allocated.containers ?? 0))
@@ -147,10 +131,12 @@ export function eventDetector(): (snapshot: Snapshot) => ClusterEvent[] {
       connectionChanges(previous, after, intervalMs),
       waitingChanges(previous, after),
       nodeChanges(previous, after),
+      appLosses(previous.apps, after.apps).map(asPreemption),
     ];
     intervalMs = Date.parse(after.time) - Date.parse(previous.time);
     if (previous.queues && after.queues) {
-      if (previous.cluster.id === after.cluster.id) groups.push(preemptions(previous.queues, after.queues));
+      if (previous.cluster.id === after.cluster.id)
+        groups.push(queueLosses(previous.queues, after.queues).map(asPreemption));
       // Beans outlive their queues, so a tree from beans is not comparable with the scheduler's.
       if (!previous.asOf.limits === !after.asOf.limits) groups.push(queueChanges(previous.queues, after.queues));
     }

@@ -1,7 +1,7 @@
 /** Figures summed from the app list, for what neither QueueMetrics nor the scheduler reports. */
-import { type App, hasStarted } from './app.js';
-import { compareText, getOrAdd } from './collections.js';
-import type { QueueUser } from './queue.js';
+import { type App, type Cause, hasStarted } from './app.js';
+import { compareText, getOrAdd, groupBy } from './collections.js';
+import type { Queue, QueueUser } from './queue.js';
 import type { SchedulerQueue } from './readings.js';
 import { addUsage, fillUsage, type Load, NO_LOAD } from './resources.js';
 import { lineage } from './tree.js';
@@ -64,4 +64,18 @@ export function tallyUsers(
   return new Map(
     [...all].map(([path, users]) => [path, [...users.values()].sort((a, b) => compareText(a.name, b.name))]),
   );
+}
+
+/** Counts, in each queue, the causes on which the apps in and below it wait. */
+export function withCauses(queues: Queue[], apps: App[]): Queue[] {
+  const causes = new Map<string, Cause[]>();
+  for (const { queue, waiting } of apps) {
+    if (waiting) for (const path of lineage(queue)) getOrAdd(causes, path, () => []).push(waiting.cause);
+  }
+  return queues.map((queue) => {
+    const own = causes.get(queue.path);
+    if (!own) return queue.waiting?.length ? { ...queue, waiting: [] } : queue;
+    const counted = [...groupBy(own, (cause) => cause)].map(([cause, alike]) => ({ cause, apps: alike.length }));
+    return { ...queue, waiting: counted.sort((a, b) => b.apps - a.apps) };
+  });
 }

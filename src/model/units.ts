@@ -18,7 +18,7 @@ export function formatMemory(megabytes: number): string {
 /** For sentences that compare amounts, where rounding could make two sides look equal. */
 export function formatExactMemory(megabytes: number): string {
   if (Math.abs(megabytes) < 1024) return megabytes === 0 ? '0G' : `${megabytes}M`;
-  return `${Math.floor((megabytes / 1024) * 10) / 10}G`;
+  return `${Math.round((megabytes / 1024) * 100) / 100}G`;
 }
 
 export function formatCount(count: number): string {

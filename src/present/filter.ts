@@ -6,7 +6,7 @@ import type { Queue, QueuePartition } from '../model/queue.js';
 import { DEFAULT_PARTITION, NO_LOAD, NO_RESOURCES, UNKNOWN_LOAD } from '../model/resources.js';
 import type { Snapshot } from '../model/snapshot.js';
 import { PARTS, type Part } from '../model/source.js';
-import { tallyUsers } from '../model/tallies.js';
+import { tallyUsers, withCauses } from '../model/tallies.js';
 import { isWithin, shortName } from '../model/tree.js';
 
 export interface Filters {
@@ -59,7 +59,7 @@ export function narrowToPartition(snapshot: Snapshot, partition: string): Snapsh
       users: isOnlyOne ? queue.users : users && (users.get(queue.path) ?? []),
     };
   };
-  const queues = snapshot.queues?.map(narrow) ?? null;
+  const queues = snapshot.queues && (apps ? withCauses(snapshot.queues, apps) : snapshot.queues).map(narrow);
   const total = snapshot.cluster.partitions[partition]?.total ?? null;
   const { allocated, pending, reserved } = isOnlyOne ? snapshot.cluster : (queues?.[0] ?? UNKNOWN_LOAD);
   const counts = isOnlyOne ? snapshot.cluster.nodes : countNodes(nodes ?? undefined);

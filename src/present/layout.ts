@@ -80,10 +80,11 @@ export function layOut<Row>(
         if (!fits() || (!mayStandApart && !members.every((each) => chosen.has(each)))) chosen.delete(member);
     }
   }
-  const rest = columns.filter((column) => !chosen.has(column));
+  // A bar has no title, and means nothing on a page without its figure.
+  const rest = columns.filter((column) => !chosen.has(column) && column.title !== '');
   if (page > 0 && rest.length > 0 && chosen.size > 1)
     return layOut(
-      columns.filter((column) => column.priority === 0 || !chosen.has(column)),
+      columns.filter((column) => column.priority === 0 || rest.includes(column)),
       width,
       natural,
       page - 1,

@@ -20,15 +20,16 @@ export function fit(text: string, width: number, align: 'left' | 'right' = 'left
   return align === 'left' ? cut + padding : padding + cut;
 }
 
-/** Breaks plain text between words. A word that is too long, such as a URL, runs on over several lines. */
-export function wrap(text: string, width: number): string[] {
+/** Breaks plain text between words. A word wider than `width` stands alone, and past `widest` runs on over several lines. */
+export function wrap(text: string, width: number, widest = width): string[] {
   const lines: string[] = [];
   let line = '';
   for (const word of text.split(' ')) {
     const joined = line === '' ? word : `${line} ${word}`;
     if (line !== '' && cellWidth(joined) > width) lines.push(line);
     line = cellWidth(joined) > width ? word : joined;
-    while (width > 1 && cellWidth(line) > width) {
+    const isBroken = cellWidth(line) > widest;
+    while (isBroken && width > 1 && cellWidth(line) > width) {
       const head = sliceCells(line, 0, width).trimEnd();
       lines.push(head);
       line = line.slice(Math.max(1, head.length));

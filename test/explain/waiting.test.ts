@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { explainEnding } from '../../src/explain/ended.js';
 import { explainApps } from '../../src/explain/explain.js';
 import { explainer } from '../../src/explain/with-explanations.js';
+import { eventDetector } from '../../src/model/events.js';
 import { headroomMB } from '../../src/model/headroom.js';
 import {
   answersOf,
@@ -130,4 +131,15 @@ test.each([
     setting,
     message: expect.stringMatching(message),
   });
+});
+
+test('a user limit that Capacity has just forgotten stays a candidate, and is no event', async () => {
+  const known = await savedSnapshot(fixture('waiting/capacity-ceilings/capture'));
+  const { id, queue } = known.apps.find(({ waiting }) => waiting?.cause === 'user-limit' && waiting.also.length === 0);
+  const forgotten = structuredClone(known);
+  for (const user of queueOf(forgotten, queue).limits.users) user.limit = null;
+  const app = explainApps(forgotten, () => '2000-01-01T00:00:00Z').find((each) => each.id === id);
+  expect(app.waiting).toMatchObject({ cause: 'undetermined', also: ['user-limit'] });
+  const flickering = { ...known, apps: known.apps.map((each) => (each.id === id ? app : each)) };
+  expect([known, flickering, known].flatMap(eventDetector())).toEqual([]);
 });

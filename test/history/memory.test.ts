@@ -24,9 +24,18 @@ test.each([
   [
     (next) => {
       queueOf(next, 'root.dev.adhoc').preempted.containers += 3;
-      queueOf(next, 'root.prod.etl').allocated = { memoryMB: 50_176 + 6144 };
+      queueOf(next, 'root.prod.etl').partitions._default.allocated = { memoryMB: 50_176 + 6144 };
     },
     'preemption root.dev.adhoc lost 3 containers; root.prod.etl gained 6G',
+  ],
+  // root.dev.ml is owed too, but in another partition.
+  [
+    (next) => queueOf(next, 'root.dev.adhoc').preempted.containers++,
+    /lost 1 container; root.prod.etl is below[^;]*; root.prod.reports is below/,
+  ],
+  [
+    (next) => next.apps.find((app) => app.name === 'explore').preempted.containers++,
+    /^preemption application_\d+_0002 explore lost 1 container in root.dev.adhoc$/,
   ],
   [
     (next) =>

@@ -18,8 +18,15 @@ const { values, positionals } = parseArgs({
 const [verb, ...rest] = positionals;
 const port = Number(values.port);
 
-if (verb === 'do') console.log((await sendCommands(port, rest)).join('\n'));
-else if (verb === 'start') {
+if (verb === 'do') {
+  await sendCommands(port, rest).then(
+    (ids) => console.log(ids.join('\n')),
+    ({ message }) => {
+      console.error(`the lab on port ${port}: ${message.trim()}`);
+      process.exitCode = 1;
+    },
+  );
+} else if (verb === 'start') {
   const set = Object.fromEntries(
     (values.set ?? []).map((pair) => [pair.slice(0, pair.indexOf('=')), pair.slice(pair.indexOf('=') + 1)]),
   );

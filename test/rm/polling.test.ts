@@ -80,6 +80,16 @@ describe('a live RM', () => {
     expect([snapshot.queues[0].allocated.memoryMB, unknown(snapshot)]).toEqual([ALLOCATED_MB, null]);
   });
 
+  test('whose cached gauges count nodes that have left says so', async () => {
+    const { metrics, scheduler } = answersOf('captures/3.4.2-capacity');
+    metrics.clusterMetrics.totalClusterResourcesAcrossPartition.memory = ALLOCATED_MB - 1024;
+    scheduler.scheduler.schedulerInfo.queues.queue.pop();
+    const rm = await mockRm({ metrics: reply(200, metrics), scheduler: reply(200, scheduler) });
+    expect((await connect(rm.url).read()).problems).toEqual([
+      { part: 'jmx', message: expect.stringContaining('nodes that have left') },
+    ]);
+  });
+
   test('that drips an answer is cut off at the deadline', async () => {
     const drip = (_, response) => {
       response.write('{"nodes":');

@@ -106,6 +106,12 @@ describe('the tree', () => {
     expect(await press('c')).toMatch(/RUN PEND/);
   });
 
+  test('keeps a setting whole at 80 columns, and explains a reservation', async () => {
+    const { press } = await showLive({}, { columns: 80, rows: 24 });
+    expect(await press('End', 'd')).toContain('yarn.scheduler.capacity.root.prod.reports.maximum-am-resource-percent.');
+    expect(await press('Esc', 'Home', 'd')).toMatch(/Reserved +4G.*claimed on nodes that lack room/);
+  });
+
   test('folds, unfolds and finds', async () => {
     const { press, selected } = await showLive();
     expect(await press('jj', 'Left')).not.toMatch(/├ adhoc/);
@@ -139,6 +145,8 @@ describe('the tree', () => {
   test('narrows to a partition', async () => {
     const { press } = await showLive();
     expect(await press('p', 'End', 'Enter')).toMatch(/57G of 64G[\s\S]*partition gpu/);
+    // It waits only in gpu.
+    expect(await press('p', 'g', 'j', 'Enter')).toMatch(/partition _default[\s\S]*└ ml [^a-z\n]*\n/);
   });
 });
 
@@ -238,6 +246,7 @@ describe('time', () => {
     expect(await press()).toMatch(/REPLAY[\s\S]*Pending .*[▁-█]{20}/);
     expect(await press(']')).toContain(`${second.slice(11, 19)} · PAUSED`);
     expect(await press('n', 't', second, 'Enter')).toContain(`${second.slice(11, 19)} · PAUSED`);
+    expect(await press('t', '-9d', 'Enter')).toContain('That is before the recording');
     await eventually(async () => expect(await press('5')).toContain('preemption'));
   });
 });

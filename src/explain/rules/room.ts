@@ -130,7 +130,10 @@ function reclaiming(subject: Case, borrower: Queue | undefined): { setting: stri
     const needsSwitch = preemption
       ? ''
       : `; it ${preemption === false ? 'also needs' : 'works only with'} yarn.scheduler.fair.preemption=true`;
-    return { setting, remedy: `Set or shorten ${inFairFile(setting, app.queue)}${needsSwitch}.` };
+    const threshold = isBelowMinimum
+      ? ''
+      : ' It takes back only up to fairSharePreemptionThreshold of the share, by default half.';
+    return { setting, remedy: `Set or shorten ${inFairFile(setting, app.queue)}${needsSwitch}.${threshold}` };
   }
   if (!preemption) {
     const setting = 'yarn.resourcemanager.scheduler.monitor.enable';

@@ -20,6 +20,11 @@ function helpFacts(session: Session): Fact[] {
   ];
 }
 
+function problemFacts({ snapshot }: Session): Fact[] {
+  const facts = snapshot?.problems.map(({ part, message }): Fact => [part, message]) ?? [];
+  return facts.length > 0 ? facts : [['', 'None.']];
+}
+
 const GENERAL: Command[] = [
   {
     keys: ['d'],
@@ -33,9 +38,7 @@ const GENERAL: Command[] = [
   {
     keys: ['!'],
     help: 'List what could not be read, or did not add up',
-    when: ({ snapshot }) => Boolean(snapshot?.problems.length),
-    run: (session) =>
-      openText(session, 'Problems', () => session.snapshot?.problems.map(({ part, message }) => [part, message]) ?? []),
+    run: (session) => openText(session, 'Problems', () => problemFacts(session)),
   },
   {
     keys: ['w'],

@@ -29,7 +29,9 @@ function stepOf(key: string, page: number): number | undefined {
     PgUp: -page,
     PgDn: page,
     Home: Number.NEGATIVE_INFINITY,
+    g: Number.NEGATIVE_INFINITY,
     End: Number.POSITIVE_INFINITY,
+    G: Number.POSITIVE_INFINITY,
   };
   return steps[key];
 }

@@ -1,5 +1,5 @@
 import { clamp } from '../../model/collections.js';
-import type { ClusterEvent, EventKind } from '../../model/events.js';
+import type { ClusterEvent } from '../../model/events.js';
 import { lineage } from '../../model/tree.js';
 import { parseWhen } from '../../model/when.js';
 import type { Session } from '../session.js';
@@ -10,7 +10,11 @@ import type { Command } from './command.js';
 const DELAYS = [60, 30, 10, 5, 2, 1, 0.5];
 const SPEEDS = [1, 2, 5, 10, 30, 60, 300, 1800];
 const LONG_STEP = 30;
-const VIEW_OF_EVENT: Partial<Record<EventKind, ViewId>> = { waiting: 'apps', served: 'apps', node: 'nodes' };
+
+function viewOf({ kind, subject }: ClusterEvent): ViewId {
+  if (kind === 'node') return 'nodes';
+  return kind !== 'ended' && subject.startsWith('application_') ? 'apps' : 'queues';
+}
 
 /** `place` is 0 for faster and 1 for slower. */
 function changePace(session: Session, place: number): void {
@@ -64,6 +68,11 @@ function goTo(session: Session, time: number): void {
   if (clock?.timeline) {
     clock.paused = true;
     clock.timeline.seek(time);
+    // A time of day is typed to the second, and the first frame is seldom on one.
+    if (time < clock.timeline.start - 999)
+      session.notify('That is before the recording, and this is its first frame', 'warn');
+    else if (time > clock.timeline.end)
+      session.notify('That is after the recording, and this is its last frame', 'warn');
     return;
   }
   const frame = past.findLast((snapshot) => Date.parse(snapshot.time) <= time);
@@ -128,7 +137,7 @@ export const TIME: Command[] = [
       const event = session.selectedRow<ClusterEvent>();
       if (!event) return;
       for (const path of lineage(event.subject).slice(1)) session.dispatch({ type: 'fold', path, isFolded: false });
-      session.show(VIEW_OF_EVENT[event.kind] ?? 'queues');
+      session.show(viewOf(event));
       goTo(session, Date.parse(event.time));
       session.dispatch({ type: 'table', changes: { selected: event.subject, find: '' } });
     },

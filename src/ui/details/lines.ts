@@ -15,10 +15,14 @@ export function factLines(facts: readonly Fact[], width: number, most = Number.P
     if (lines.length >= most) break;
     if (label === '') lines.push(...(lines.length > 0 ? [''] : []), ...wrap(text, width));
     else {
-      const wrapped = wrap(safeText(text.slice(0, LONGEST_TEXT)), Math.max(1, width - labelWidth - 1));
-      lines.push(
-        ...wrapped.map((line, index) => `${accent(fit(index === 0 ? safeText(label) : '', labelWidth))} ${line}`),
-      );
+      const room = Math.max(1, width - labelWidth - 1);
+      // A setting or a URL takes the labels' column too, so that it stays whole and can be copied.
+      const wrapped = wrap(safeText(text.slice(0, LONGEST_TEXT)), room, width);
+      if (cellWidth(wrapped[0] ?? '') > room) wrapped.unshift('');
+      for (const [index, line] of wrapped.entries()) {
+        const start = accent(fit(index === 0 ? safeText(label) : '', labelWidth));
+        lines.push(cellWidth(line) > room ? fit(line, width, 'right') : `${start} ${line}`);
+      }
     }
   }
   return lines;

@@ -9,7 +9,7 @@ import { formatCount, formatDuration, formatMemory, formatResources, plural } fr
 import { CAUSE_LABELS } from '../../present/columns/queues.js';
 import { type Fact, waitingFacts } from '../../present/explanation.js';
 import { sparkline } from '../../present/text.js';
-import { figure, listed, losses, memory, usage } from './words.js';
+import { figure, listed, losses, memory, reservation, usage, vcoresNote } from './words.js';
 
 const TREND_FRAMES = 20;
 const MOST_USERS = 6;
@@ -128,20 +128,14 @@ export function queueFacts(queue: Queue, snapshot: Snapshot, past: readonly Snap
     ['State', queue.state && queue.state !== 'RUNNING' ? `${queue.state}: it takes no new apps` : ''],
     ...whyFacts(queue, snapshot),
     ['Trend', trend(queue, snapshot, past)],
-    [
-      'Allocated',
-      listed(
-        usage(queue.allocated),
-        queue.pending.memoryMB !== 0 && `pending ${usage(queue.pending)}`,
-        queue.reserved.memoryMB !== 0 && `reserved ${usage(queue.reserved)}`,
-      ),
-    ],
+    ['Allocated', listed(usage(queue.allocated), queue.pending.memoryMB !== 0 && `pending ${usage(queue.pending)}`)],
+    ['Reserved', reservation(queue.reserved)],
     [
       'Limits',
       listed(
         queue.guaranteed && `guaranteed ${formatResources(queue.guaranteed)}`,
         queue.maximum && `maximum ${formatResources(queue.maximum)}`,
-        headroom !== null && `room for a job of ${user}: ${memory(headroom)}`,
+        headroom !== null && `room for a job of user ${user}: ${memory(headroom)}`,
       ),
     ],
     ['Users', listed(...users, busy.length > MOST_USERS && `${busy.length - MOST_USERS} more`)],
@@ -154,5 +148,6 @@ export function queueFacts(queue: Queue, snapshot: Snapshot, past: readonly Snap
     ['Fair shares', queue.fair ? fairShares(queue.fair) : ''],
     ...(queue.limits ? limitFacts(queue.limits, snapshot.partition ?? DEFAULT_PARTITION, queue.leaf) : []),
     ...counterFacts(queue),
+    ['vCores', vcoresNote(snapshot)],
   ];
 }

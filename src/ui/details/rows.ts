@@ -8,7 +8,7 @@ import { describeAsks, elapsedMs, outcomeOf } from '../../present/columns/apps.j
 import type { UserRow } from '../../present/columns/users.js';
 import { type Fact, waitingFacts } from '../../present/explanation.js';
 import { dateTime } from '../../present/text.js';
-import { figure, listed, losses, memory, usage } from './words.js';
+import { figure, listed, losses, memory, reservation, usage, vcoresNote } from './words.js';
 
 export function appFacts(app: App, snapshot: Snapshot): Fact[] {
   const { preempted } = app;
@@ -26,12 +26,8 @@ export function appFacts(app: App, snapshot: Snapshot): Fact[] {
   return [
     ...(app.waiting ? why : [diagnostics]),
     ['App', about],
-    [
-      'Holds',
-      app.finishedAt
-        ? ''
-        : listed(usage(app.allocated), Boolean(app.reserved.memoryMB) && `reserved ${formatResources(app.reserved)}`),
-    ],
+    ['Holds', app.finishedAt ? '' : usage(app.allocated)],
+    ['Reserved', reservation(app.reserved)],
     [
       'Asks for',
       app.finishedAt
@@ -55,6 +51,7 @@ export function appFacts(app: App, snapshot: Snapshot): Fact[] {
         ? ''
         : listed(losses(preempted), Boolean(app.mastersPreempted) && `${app.mastersPreempted} of them its master`),
     ],
+    ['vCores', vcoresNote(snapshot)],
     ['Tracking', app.trackingUrl ?? ''],
     ['Master log', app.masterLogUrl ?? ''],
   ];

@@ -1,5 +1,6 @@
 import type { Preempted } from '../../model/queue.js';
 import type { Figure, Usage } from '../../model/resources.js';
+import type { Snapshot } from '../../model/snapshot.js';
 import { formatCount, formatMemory, formatResources, plural } from '../../model/units.js';
 
 export function figure(value: Figure | undefined): string {
@@ -23,4 +24,16 @@ export function losses({ containers, memoryMB, vcores, memoryMBSeconds, vcoreSec
 /** Joins the parts that are there. */
 export function listed(...parts: (string | false | null | undefined)[]): string {
   return parts.filter(Boolean).join(' · ');
+}
+
+export function reservation(reserved: Usage): string {
+  if (!reserved.memoryMB) return '';
+  return `${usage(reserved)}, claimed on nodes that lack room. Each serves nobody else until enough has ended there`;
+}
+
+/** Why an app or a node may show other vcores than were asked for. */
+export function vcoresNote({ scheduler, cluster }: Snapshot): string {
+  if (cluster.compares !== 'memory') return '';
+  const why = scheduler === 'capacity' ? 'yarn.scheduler.capacity.resource-calculator' : 'the scheduler';
+  return `not enforced, and counted as one a container, because ${why} compares memory only`;
 }

@@ -1,0 +1,44 @@
+/** Figures that a source gave and that do not add up. */
+import type { App } from './app.js';
+import { sumBy } from './collections.js';
+import type { Queue } from './queue.js';
+import type { Readings } from './readings.js';
+import { NO_USAGE } from './resources.js';
+import type { Cluster, Problem } from './snapshot.js';
+
+const MOST_NAMED = 20;
+
+export function negativeFigures(part: 'queues' | 'apps', rows: readonly (Queue | App)[]): Problem[] {
+  const found: string[] = [];
+  const check = (row: Queue | App, group: string, figures: object): void => {
+    if (figures === NO_USAGE) return;
+    for (const name in figures) {
+      const value = figures[name as keyof object];
+      if (typeof value === 'number' && value < 0)
+        found.push(`${'path' in row ? row.path : row.id} has a negative ${group}.${name}: ${value}`);
+    }
+  };
+  for (const row of rows) {
+    check(row, 'allocated', row.allocated);
+    check(row, 'pending', row.pending);
+    check(row, 'reserved', row.reserved);
+    if ('apps' in row) check(row, 'apps', row.apps);
+  }
+  const more = found.length > MOST_NAMED ? [`${found.length - MOST_NAMED} more figures are negative`] : [];
+  return [...found.slice(0, MOST_NAMED), ...more].map((message) => ({ part, message }));
+}
+
+/** An RM can be set to list only the caller's apps, and sums over those are not the queues'. Reads differ in age, hence the margin. */
+export function describeShortList(listed: number, { summary }: Readings): string | undefined {
+  const counted = (summary?.apps.running ?? 0) + (summary?.apps.pending ?? 0);
+  if (listed >= counted / 2 || counted - listed <= 4) return undefined;
+  return `only ${listed} of ${counted} apps are listed; if that lasts, yarn.webapp.filter-entity-list-by-user hides other users' apps`;
+}
+
+/** Nodes leave the total at once, and their containers leave JMX only when its cache next turns over. */
+export function laggingGauges({ allocated, total }: Cluster, { scheduler }: Readings): Problem[] {
+  const told = sumBy(Object.values(scheduler?.queues[0]?.load ?? {}), (load) => load.allocated.memoryMB ?? 0);
+  const whole = total?.memoryMB ?? Number.POSITIVE_INFINITY;
+  if ((allocated.memoryMB ?? 0) <= Math.max(whole, told)) return [];
+  return [{ part: 'jmx', message: 'the gauges still count nodes that have left; the RM caches them for 10 s' }];
+}
