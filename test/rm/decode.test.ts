@@ -266,12 +266,12 @@ describe('the JSON stream', () => {
     );
   });
 
-  test.each(readdirSync(fixture('captures')))('%s decodes alike whole and in pieces', async (capture) => {
+  test.each(readdirSync(fixture('captures')))('%s decodes alike whole, in pieces and shortened', async (capture) => {
     for (const { name, decoder } of ENDPOINTS) {
       const bytes = readFileSync(fixture(`captures/${capture}/${name}.json`));
       const tooLargeToParseWhole = [bytes, Buffer.alloc(2 ** 20, ' ')];
       expect(await decodeStream(tooLargeToParseWhole, decoder(true))).toEqual(
-        await decodeStream([bytes], decoder(true)),
+        await decodeStream([bytes], { ...decoder(true), shorten: undefined }),
       );
     }
   });

@@ -16,9 +16,9 @@ const SLICE_BYTES = 2 ** 16;
 const SMALL_BYTES = 2 ** 19;
 
 /** Undefined if it is broken, which the splitter can put in better words. */
-function parseWhole(chunks: Buffer[]): unknown {
+function parseWhole(chunks: Buffer[], { shorten }: ItemDecoder): unknown {
   try {
-    return parseJson(Buffer.concat(chunks));
+    return parseJson(Buffer.concat(chunks), shorten);
   } catch {
     return undefined;
   }
@@ -59,7 +59,7 @@ export async function decodeStream<Result>(
     if (!isSmall()) await splitHeld();
   }
   if (!isJson) throw new Error(describeText(start));
-  const whole = isSmall() ? parseWhole(held) : undefined;
+  const whole = isSmall() ? parseWhole(held, decoder) : undefined;
   if (whole !== undefined) return decoder.finish(whole);
   await splitHeld();
   return decoder.finish(splitter.end());

@@ -19,9 +19,10 @@ export function describeText(start: string): string {
   return `text came instead of JSON: "${text.slice(0, 80).split('\n')[0]}"`;
 }
 
-export function parseJson(bytes: Buffer): unknown {
+export function parseJson(bytes: Buffer, shorten?: (text: string) => string): unknown {
   try {
-    const text = utf8.decode(bytes);
+    const whole = utf8.decode(bytes);
+    const text = shorten?.(whole) ?? whole;
     try {
       return JSON.parse(text);
     } catch {

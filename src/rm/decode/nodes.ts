@@ -3,7 +3,16 @@ import { toFigure } from '../../model/metrics.js';
 import { addResources, NO_RESOURCES, type Resources, UNKNOWN_RESOURCES, usageOf } from '../../model/resources.js';
 import type { ClusterNode } from '../../model/snapshot.js';
 import type { Decoder } from './json-stream.js';
-import { decodedList, envelope, fields, keyword, partitionName, resources, text } from './values.js';
+import {
+  decodedList,
+  envelope,
+  fields,
+  keyword,
+  partitionName,
+  resources,
+  text,
+  withoutRepeatedAmounts,
+} from './values.js';
 
 function decodeNode(value: unknown): ClusterNode {
   const row = fields(value);
@@ -30,5 +39,6 @@ function decodeNode(value: unknown): ClusterNode {
 export const nodesDecoder: Decoder<ClusterNode[]> = {
   lists: ['node'],
   item: decodeNode,
+  shorten: withoutRepeatedAmounts,
   finish: (answer) => decodedList(envelope(answer, 'nodes').node, decodeNode).sort((a, b) => compareText(a.id, b.id)),
 };

@@ -16,7 +16,16 @@ import { inTreeOrder } from '../../model/tree.js';
 import { type CapacityFigures, decodeCapacityQueue } from './capacity.js';
 import { decodeFairQueue, fairLoad } from './fair.js';
 import type { Decoder } from './json-stream.js';
-import { checkDepth, decodedList, envelope, type Fields, fields, keyword, text } from './values.js';
+import {
+  checkDepth,
+  decodedList,
+  envelope,
+  type Fields,
+  fields,
+  keyword,
+  text,
+  withoutRepeatedAmounts,
+} from './values.js';
 
 export const ROUTER_ADVICE =
   "this is a Federation Router, which has no queue tree of its own; name a sub-cluster's RM instead";
@@ -144,6 +153,7 @@ function decodeFifo(info: Fields): SchedulerReading {
 export const schedulerDecoder: Decoder<SchedulerReading> = {
   lists: ['queue', 'childQueues'],
   item: decodeNode,
+  shorten: withoutRepeatedAmounts,
   finish(answer) {
     const scheduler = envelope(answer, 'scheduler');
     const info = fields(scheduler.schedulerInfo);

@@ -6,6 +6,8 @@ export interface ItemDecoder {
   /** Lists under these keys are read item by item. Each object in them is replaced by a `Decoded`. */
   lists?: readonly string[];
   item?(value: unknown): unknown;
+  /** Takes out of a text what would be parsed and never read. */
+  shorten?(text: string): string;
   /** May answer for an item from its text, without calling `decode`. */
   recall?(text: Buffer, decode: () => unknown): unknown;
 }
@@ -43,8 +45,8 @@ function textOf({ parts }: Piece): Buffer {
   return parts.length === 1 ? (parts[0] as Buffer) : Buffer.concat(parts);
 }
 
-function parsePiece(text: Buffer, items: Decoded[]): unknown {
-  const value = parseJson(text);
+function parsePiece(text: Buffer, items: Decoded[], { shorten }: ItemDecoder): unknown {
+  const value = parseJson(text, shorten);
   return items.length > 0 ? restoreItems(value, items) : value;
 }
 
@@ -109,7 +111,7 @@ export class Splitter {
 
   end(): unknown {
     if (this.#depth > 0 || this.#inString) throw new Error('the answer breaks off halfway');
-    return parsePiece(textOf(this.#piece), this.#piece.items);
+    return parsePiece(textOf(this.#piece), this.#piece.items, this.#decoder);
   }
 
   #open(split: boolean): void {
@@ -142,7 +144,7 @@ export class Splitter {
     if (!outer) throw new Error(NOT_JSON);
     const { item, recall } = this.#decoder;
     const text = textOf(piece);
-    const decode = (): unknown => item?.(parsePiece(text, piece.items));
+    const decode = (): unknown => item?.(parsePiece(text, piece.items, this.#decoder));
     this.#piece = outer;
     this.#keep(Buffer.from(`{"\\u0000":${outer.items.length}}`));
     // The text of an item that has items of its own does not show whether those changed.

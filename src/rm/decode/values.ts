@@ -67,6 +67,19 @@ export function partitionName(value: unknown): string {
   return !name || name === '<DEFAULT_PARTITION>' || name === '<Not set>' ? DEFAULT_PARTITION : name;
 }
 
+const entryOf = (name: string): string =>
+  String.raw`\{(?:"attributes":\{\},)?"maximumAllocation":\d+,"minimumAllocation":\d+,"name":"${name}"[^{}]*\}`;
+const LIST_START = '"resourceInformation":[';
+const STANDARD_ENTRIES = new RegExp(
+  String.raw`"resourceInformation":\[${entryOf('memory-mb')},${entryOf('vcores')},?`,
+  'g',
+);
+
+/** Each amount lists its memory and vcores a second time, at length. That is three quarters of the scheduler's answer. */
+export function withoutRepeatedAmounts(json: string): string {
+  return json.replace(STANDARD_ENTRIES, LIST_START);
+}
+
 export function resources(value: unknown): Resources | null {
   if (!isObject(value)) return null;
   const result: Resources = { memoryMB: toFigure(value.memory), vcores: toFigure(value.vCores) };
