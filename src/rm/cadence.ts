@@ -6,6 +6,8 @@ import type { Endpoint, EndpointName } from './endpoints.js';
 const BUDGET = 0.085;
 const WEIGHTS: Record<EndpointName, number> = { jmx: 5, scheduler: 2, apps: 2, nodes: 0.5, metrics: 1, info: 1 };
 const FOCUSED_WEIGHT = 4;
+/** Where their weight would leave the apps older than this, they take more of the budget, up to a share. */
+const APPS_FLOOR = { intervalMs: 45_000, mostShare: 0.035 };
 const LONGEST_BACKOFF_MS = 15_000;
 /** An RM goes on working at a request that has timed out, so it is left alone for a while. */
 const LONGEST_REST_MS = 90_000;
@@ -64,7 +66,8 @@ export class Cadence {
     const all = [...this.#records.keys()].map((each) => {
       const cost = this.costMs(each);
       const weight = each.part === this.focus && each.part !== 'queues' ? FOCUSED_WEIGHT : WEIGHTS[each.name];
-      return { each, cost, weight, min: 0, max: cost / delayMs };
+      const min = each.name === 'apps' ? Math.min(cost / APPS_FLOOR.intervalMs, APPS_FLOOR.mostShare) : 0;
+      return { each, cost, weight, min, max: cost / delayMs };
     });
     const index = all.findIndex(({ each }) => each === endpoint);
     const share = divideByWeight(BUDGET, all)[index] ?? 0;

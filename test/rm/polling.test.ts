@@ -253,6 +253,16 @@ test('cadences keep all requests within a tenth of the time, and favour the open
   expect(intervals().apps).toBeLessThan(before.apps);
 });
 
+test('on a very large cluster the apps stay under a minute old, within the same tenth', () => {
+  const costs = { jmx: 500, metrics: 5, scheduler: 6000, apps: 1500, nodes: 150 };
+  const cadence = new Cadence();
+  for (const endpoint of [...ENDPOINTS, ...ENDPOINTS]) cadence.note(endpoint, 0, costs[endpoint.name], false, 2000);
+  const intervals = Object.fromEntries(ENDPOINTS.map((endpoint) => [endpoint.name, cadence.dueAt(endpoint, 2000)]));
+  expect(intervals.apps).toBe(45_000);
+  expect(intervals.jmx).toBeLessThan(16_000);
+  expect(Object.keys(costs).reduce((sum, name) => sum + costs[name] / intervals[name], 0)).toBeLessThan(0.1);
+});
+
 test('timeouts do not slow an endpoint down once it answers again', () => {
   const cadence = new Cadence();
   for (const [openMs, failed] of [
