@@ -266,6 +266,13 @@ describe('the JSON stream', () => {
     );
   });
 
+  test('a broken answer is not mistaken for the good one before it when it comes again', async () => {
+    const decode = skippingRepeatedAnswers();
+    const read = (text) => decode(Readable.from(chunksOf(text, 3)), { finish: (answer) => answer });
+    expect(await read('{"a":1}')).toEqual({ a: 1 });
+    for (const _ of [1, 2]) await expect(read('{"a":,}')).rejects.toThrow('not valid JSON');
+  });
+
   test.each(readdirSync(fixture('captures')))('%s decodes alike whole, in pieces and shortened', async (capture) => {
     for (const { name, decoder } of ENDPOINTS) {
       const bytes = readFileSync(fixture(`captures/${capture}/${name}.json`));

@@ -6,28 +6,32 @@ export type Decode<Result> = (body: AsyncIterable<Buffer>, decoder: Decoder<Resu
 
 /** For JMX, which the RM caches for ten seconds. A repeated answer gives the very same result as before. */
 export function skippingRepeatedAnswers<Result>(): Decode<Result> {
-  let last: { bytes: Buffer; result: Result } | undefined;
+  // One buffer serves every answer. A new one each time would set off a full garbage collection.
+  let store = Buffer.alloc(0);
+  let last: { length: number; result: Result } | undefined;
   return async (body, decoder) => {
-    const known = last?.bytes ?? Buffer.alloc(0);
+    const known = store.subarray(0, last?.length ?? 0);
     const chunks = body[Symbol.asyncIterator]();
-    let matched = 0;
+    let length = 0;
     let next = await chunks.next();
-    while (!next.done && next.value.equals(known.subarray(matched, matched + next.value.length))) {
-      matched += next.value.length;
+    while (!next.done && next.value.equals(known.subarray(length, length + next.value.length))) {
+      length += next.value.length;
       next = await chunks.next();
     }
-    if (last && next.done && matched === known.length) return last.result;
+    if (last && next.done && length === known.length) return last.result;
 
-    const seen = matched > 0 ? [known.subarray(0, matched)] : [];
+    last = undefined;
     const whole = async function* (): AsyncGenerator<Buffer> {
-      yield* seen.slice();
+      yield known.subarray(0, length);
       for (; !next.done; next = await chunks.next()) {
-        seen.push(next.value);
+        const needed = length + next.value.length;
+        if (needed > store.length) store = Buffer.concat([store], Math.ceil(1.5 * needed));
+        length += next.value.copy(store, length);
         yield next.value;
       }
     };
     const result = await decodeStream(whole(), decoder);
-    last = { bytes: Buffer.concat(seen), result };
+    last = { length, result };
     return result;
   };
 }
