@@ -2,7 +2,7 @@ import type { App } from './app.js';
 import { assembleCluster, partitionTotals } from './assemble-cluster.js';
 import { assembleQueue, type Branch, branchesOf, type QueueContext } from './assemble-queues.js';
 import { memoize } from './collections.js';
-import { describeShortList, laggingGauges, negativeFigures } from './doubts.js';
+import { describeShortList, negativeFigures, overfullCluster } from './doubts.js';
 import type { Queue } from './queue.js';
 import type { GaugeReading, Readings, SchedulerReading } from './readings.js';
 import { DEFAULT_PARTITION } from './resources.js';
@@ -92,7 +92,7 @@ export function assembler({
       problems: [
         ...problems,
         ...ambiguous,
-        ...(scheduler && source.kind === 'rm' ? laggingGauges(cluster, readings) : []),
+        ...(scheduler && source.kind === 'rm' ? overfullCluster(cluster) : []),
         ...(shortList ? [{ part: 'apps', message: shortList }] : []),
         ...negatives,
       ],

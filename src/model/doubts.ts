@@ -1,6 +1,5 @@
 /** Figures that a source gave and that do not add up. */
 import type { App } from './app.js';
-import { sumBy } from './collections.js';
 import type { Queue } from './queue.js';
 import type { Readings } from './readings.js';
 import { NO_USAGE } from './resources.js';
@@ -35,10 +34,8 @@ export function describeShortList(listed: number, { summary }: Readings): string
   return `only ${listed} of ${counted} apps are listed; if that lasts, yarn.webapp.filter-entity-list-by-user hides other users' apps`;
 }
 
-/** Nodes leave the total at once, and their containers leave JMX only when its cache next turns over. */
-export function laggingGauges({ allocated, total }: Cluster, { scheduler }: Readings): Problem[] {
-  const told = sumBy(Object.values(scheduler?.queues[0]?.load ?? {}), (load) => load.allocated.memoryMB ?? 0);
-  const whole = total?.memoryMB ?? Number.POSITIVE_INFINITY;
-  if ((allocated.memoryMB ?? 0) <= Math.max(whole, told)) return [];
-  return [{ part: 'jmx', message: 'the gauges still count nodes that have left; the RM caches them for 10 s' }];
+/** Nodes leave the total at once. Their containers leave the scheduler a moment later, and JMX when its cache turns over. */
+export function overfullCluster({ allocated, total }: Cluster): Problem[] {
+  if (total?.memoryMB == null || (allocated.memoryMB ?? 0) <= total.memoryMB) return [];
+  return [{ part: 'nodes', message: 'allocated exceeds the total; lost nodes can count for 10 s' }];
 }

@@ -80,13 +80,13 @@ describe('a live RM', () => {
     expect([snapshot.queues[0].allocated.memoryMB, unknown(snapshot)]).toEqual([ALLOCATED_MB, null]);
   });
 
-  test('whose cached gauges count nodes that have left says so', async () => {
-    const { metrics, scheduler } = answersOf('captures/3.4.2-capacity');
+  test('whose gauges still count nodes that have left says so', async () => {
+    const { metrics } = answersOf('captures/3.4.2-capacity');
     metrics.clusterMetrics.totalClusterResourcesAcrossPartition.memory = ALLOCATED_MB - 1024;
-    scheduler.scheduler.schedulerInfo.queues.queue.pop();
-    const rm = await mockRm({ metrics: reply(200, metrics), scheduler: reply(200, scheduler) });
+
+    const rm = await mockRm({ metrics: reply(200, metrics) });
     expect((await connect(rm.url).read()).problems).toEqual([
-      { part: 'jmx', message: expect.stringContaining('nodes that have left') },
+      { part: 'nodes', message: expect.stringContaining('exceeds the total') },
     ]);
   });
 
