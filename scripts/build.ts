@@ -30,7 +30,7 @@ rmSync(DIST, { recursive: true, force: true });
 const options = bundleOptions();
 await build({ ...options, entryPoints: ['src/index.ts'], outdir: DIST });
 const define = { ...options.define, VERSION: JSON.stringify(readPackage(ROOT).version) };
-const metafile = await buildCommand({ ...options, define }, ROOT);
+const metafile = await buildCommand({ ...options, define });
 writeFileSync(join(DIST, 'THIRD-PARTY-NOTICES.txt'), notices(metafile));
 copyFileSync(join(ROOT, 'docs/snapshot.schema.json'), join(DIST, 'snapshot.schema.json'));
 execFileSync(process.execPath, [join(ROOT, 'node_modules/typescript/bin/tsc'), '-p', 'tsconfig.types.json'], {

@@ -24,12 +24,11 @@ const requireBuiltins: Plugin = {
   },
 };
 
-/** `root` is the package's folder, with bin/ in it. */
-export async function buildCommand(options: BuildOptions, root: string): Promise<Metafile> {
+export async function buildCommand(options: BuildOptions): Promise<Metafile> {
   const { metafile } = await build({
     ...options,
     entryPoints: ['src/cli/main.ts'],
-    outfile: join(root, 'dist/cli.script'),
+    outfile: join(ROOT, 'dist/cli.script'),
     splitting: false,
     define: { ...options.define, 'import.meta.url': 'scriptUrl', 'import.meta.resolve': 'require.resolve' },
     // Asynchronous, because Ink and Yoga await at their top level.
@@ -44,8 +43,7 @@ export async function buildCommand(options: BuildOptions, root: string): Promise
     env: {
       ...process.env,
       NODE_OPTIONS: '',
-      COMMAND: join(root, 'bin/yarn-top.js'),
-      XDG_CONFIG_HOME: join(root, 'dist'),
+      XDG_CONFIG_HOME: join(ROOT, 'dist'),
       LC_ALL: 'C.UTF-8',
     },
     stdio: ['ignore', 'ignore', 'inherit'],

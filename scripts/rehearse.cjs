@@ -8,7 +8,7 @@ const { PassThrough } = require('node:stream');
 const keyboard = Object.assign(new PassThrough(), { isTTY: true, setRawMode() {}, ref() {}, unref() {} });
 Object.defineProperty(process, 'stdin', { value: keyboard });
 Object.assign(process.stdout, { isTTY: true, columns: 200, rows: 50, getColorDepth: () => 8 });
-const { script, cache, checksum } = require(process.env.COMMAND);
+const { script, cache, checksum } = require('../bin/yarn-top.js');
 
 const keys = [...'jj2j1q'];
 setInterval(() => keyboard.write(keys.shift() ?? 'q'), 150);

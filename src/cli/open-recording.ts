@@ -1,7 +1,7 @@
 import { Recording } from '../history/recording.js';
 import { replayed, replaySource } from '../history/replay.js';
 import { UsageError } from '../model/errors.js';
-import { parseWhen } from '../model/when.js';
+import { isTypedBefore, parseWhen } from '../model/when.js';
 import type { Opened } from './frames.js';
 import type { Arguments } from './options.js';
 import { say } from './streams.js';
@@ -10,8 +10,7 @@ export function openRecording(path: string, { at, raw }: Arguments, isMonitor = 
   const recording = new Recording(path);
   const { first, end } = recording;
   const time = at === undefined ? end.time : parseWhen(at, end.time);
-  // A time of day is typed to the second, and the first frame is seldom on one.
-  if (time < first.header.time - 999)
+  if (isTypedBefore(time, first.header.time))
     throw new UsageError(
       `--at ${at} is before the recording, which runs from ${first.snapshot.time} to ${new Date(end.time).toISOString()}`,
     );

@@ -92,7 +92,7 @@ function explainUnfound(subject: Case, candidates: Cause[], since: string | null
   const kept = keptRoom(subject);
   if (kept) return waitingOn('undetermined', since, kept);
   if (!since || Date.parse(survey.snapshot.asOf.apps ?? since) - Date.parse(since) < PATIENCE_MS) return null;
-  // Capacity forgets its users' limits whenever the queue or the cluster changes, until it next considers them.
+  // Capacity can report no limit for a moment while it still binds.
   const user = leaf?.limits?.users.find(({ name }) => name === app.user);
   if (user?.limit === null && user.partitions[ask.partition]?.used.memoryMB)
     return waitingOn('undetermined', since, {

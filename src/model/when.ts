@@ -26,3 +26,8 @@ export function parseWhen(text: string, end: number): number {
   if (Number.isNaN(time)) throw new UsageError(`"${text}" is not a time; write 03:00, -10m or 2026-12-25T03:00:00Z`);
   return time;
 }
+
+/** A time of day is typed to the second, and a frame is seldom on one. */
+export function isTypedBefore(typed: number, frameTime: number): boolean {
+  return typed < frameTime - 999;
+}

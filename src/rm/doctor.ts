@@ -7,7 +7,7 @@ import { plural } from '../model/units.js';
 import type { Address } from './address.js';
 import { Connection } from './connection.js';
 import { infoDecoder } from './decode/cluster.js';
-import { ENDPOINTS, type Endpoint, INFO, pathAfter } from './endpoints.js';
+import { ALL_ENDPOINTS, type Endpoint, INFO, pathAfter } from './endpoints.js';
 import { Refusal, Standby, Unreachable } from './http/faults.js';
 import type { HttpSettings } from './http/settings.js';
 
@@ -140,7 +140,7 @@ export async function examine(
     report(ok('active RM', active.address.name));
     if (folder) mkdirSync(folder, { recursive: true });
     const readings: Readings = {};
-    for (const endpoint of [INFO, ...ENDPOINTS]) report(await examineEndpoint(connection, endpoint, readings, folder));
+    for (const endpoint of ALL_ENDPOINTS) report(await examineEndpoint(connection, endpoint, readings, folder));
     gaps(readings).forEach(report);
     if (folder) report(ok('saved', `open the answers with: yarn-top ${folder}`));
     return Boolean(readings.scheduler ?? readings.gauges);

@@ -104,6 +104,8 @@ export const ENDPOINTS: readonly Endpoint[] = [
   },
 ];
 
+export const ALL_ENDPOINTS: readonly Endpoint[] = [INFO, ...ENDPOINTS];
+
 /** What to ask instead after `error`, if anything. */
 export function pathAfter({ plainerPath }: Endpoint, error: unknown): string | undefined {
   return error instanceof Refusal && error.status === 400 ? plainerPath : undefined;

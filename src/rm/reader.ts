@@ -11,11 +11,11 @@ import { labelsDecoder } from './decode/jmx.js';
 import { type Decode, skippingRepeatedAnswers, skippingRepeatedItems } from './decode/repeats.js';
 import { Disagreements } from './disagreement.js';
 import {
+  ALL_ENDPOINTS,
   asOfReadings,
   ENDPOINTS,
   type Endpoint,
   type EndpointName,
-  INFO,
   PARTITION_BEANS_PATH,
   PLAIN_BEANS_PATH,
   pathAfter,
@@ -131,7 +131,7 @@ export class Reader {
     const stale = this.#stale ?? this.#queueFailure();
     const problems: Problem[] = [
       ...(this.#stale ? [{ part: 'rm', message: this.#stale }] : []),
-      ...[INFO, ...ENDPOINTS].flatMap(({ name }) => {
+      ...ALL_ENDPOINTS.flatMap(({ name }) => {
         const message = this.#failures.get(name);
         return message === undefined ? [] : { part: name, message };
       }),

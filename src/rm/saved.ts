@@ -12,7 +12,7 @@ import { formatDuration, isoTime } from '../model/units.js';
 import { appsDecoder } from './decode/apps.js';
 import type { Identity } from './decode/cluster.js';
 import { type Decoder, decodeStream, MAX_ANSWER_MB } from './decode/json-stream.js';
-import { asOfReadings, ENDPOINTS, type EndpointName, endpointsFor, INFO } from './endpoints.js';
+import { ALL_ENDPOINTS, asOfReadings, type EndpointName, endpointsFor, INFO } from './endpoints.js';
 
 export interface SavedOptions {
   raw: boolean;
@@ -22,23 +22,22 @@ export interface SavedOptions {
 export type SavedFiles = Partial<Record<EndpointName, string>>;
 
 const SAVED_TOGETHER_MS = 3_600_000;
-const ALL = [INFO, ...ENDPOINTS];
 
 /** Which answer a file holds, by how it begins. */
 export function recogniseAnswer(start: string): EndpointName | undefined {
   const key = /^\s*\{\s*"(\w+)"\s*:/.exec(start)?.[1];
-  return ALL.find((endpoint) => endpoint.envelope === key)?.name;
+  return ALL_ENDPOINTS.find((endpoint) => endpoint.envelope === key)?.name;
 }
 
 /** An XML answer is taken only so that the message can say what is wrong with it. */
 export function answersIn(folder: string): SavedFiles {
-  const found = ALL.flatMap(({ name }) => {
+  const found = ALL_ENDPOINTS.flatMap(({ name }) => {
     const file = ['json', 'xml'].map((ending) => join(folder, `${name}.${ending}`)).find((path) => existsSync(path));
     return file ? [[name, file] as const] : [];
   });
   if (found.length > 0) return Object.fromEntries(found);
   const hint = existsSync(join(folder, 'yarn-site.xml')) ? '; for a configuration folder, use --config' : '';
-  throw new Error(`${folder} holds none of ${ALL.map(({ name }) => `${name}.json`).join(', ')}${hint}`);
+  throw new Error(`${folder} holds none of ${ALL_ENDPOINTS.map(({ name }) => `${name}.json`).join(', ')}${hint}`);
 }
 
 async function decodeFile<Result>(file: string, decoder: Decoder<Result>): Promise<Result> {

@@ -1,7 +1,7 @@
 import { clamp } from '../../model/collections.js';
 import type { ClusterEvent } from '../../model/events.js';
 import { lineage } from '../../model/tree.js';
-import { parseWhen } from '../../model/when.js';
+import { isTypedBefore, parseWhen } from '../../model/when.js';
 import type { Session } from '../session.js';
 import type { ViewId } from '../state.js';
 import { loadFinished } from './apps.js';
@@ -68,8 +68,7 @@ function goTo(session: Session, time: number): void {
   if (clock?.timeline) {
     clock.paused = true;
     clock.timeline.seek(time);
-    // A time of day is typed to the second, and the first frame is seldom on one.
-    if (time < clock.timeline.start - 999)
+    if (isTypedBefore(time, clock.timeline.start))
       session.notify('That is before the recording, and this is its first frame', 'warn');
     else if (time > clock.timeline.end)
       session.notify('That is after the recording, and this is its last frame', 'warn');
