@@ -112,6 +112,14 @@ describe('the tree', () => {
     expect(await press('Esc', 'Home', 'd')).toMatch(/Reserved +4G.*claimed on nodes that lack room/);
   });
 
+  test('says when the reservations are unknown', async () => {
+    const { press, publish } = await showLive();
+    await publish((snapshot) =>
+      Object.assign(snapshot.queues[0], { reserved: { memoryMB: null, vcores: null, containers: null } }),
+    );
+    expect(await press('d')).toMatch(/Reserved +unknown/);
+  });
+
   test('folds, unfolds and finds', async () => {
     const { press, selected } = await showLive();
     expect(await press('jj', 'Left')).not.toMatch(/├ adhoc/);

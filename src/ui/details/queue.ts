@@ -129,7 +129,7 @@ export function queueFacts(queue: Queue, snapshot: Snapshot, past: readonly Snap
     ...whyFacts(queue, snapshot),
     ['Trend', trend(queue, snapshot, past)],
     ['Allocated', listed(usage(queue.allocated), queue.pending.memoryMB !== 0 && `pending ${usage(queue.pending)}`)],
-    ['Reserved', reservation(queue.reserved)],
+    ['Reserved', queue.reserved.memoryMB === null ? 'unknown' : reservation(queue.reserved)],
     [
       'Limits',
       listed(
