@@ -5,19 +5,12 @@ import type { Reread, Snapshot } from './snapshot.js';
 
 type Times = Pick<Snapshot, 'asOf' | 'reread'>;
 
-const timesByName = cachedBy(
-  (reread: Reread[]) =>
-    new Map(
-      reread.flatMap(({ at, names }) => {
-        const time = Date.parse(at);
-        return names.map((name) => [name, time] as const);
-      }),
-    ),
-);
+const namesIn = cachedBy(({ names }: Reread) => new Set(names));
 
 /** NaN if the part has not been read. */
 export function readAt({ asOf, reread }: Times, part: Reread['part'], name: string): number {
-  return Math.max((reread && timesByName(reread).get(name)) ?? 0, Date.parse(asOf[part] ?? ''));
+  const at = reread?.findLast((each) => each.part === part && namesIn(each).has(name))?.at;
+  return Math.max(at ? Date.parse(at) : 0, Date.parse(asOf[part] ?? ''));
 }
 
 /** The latest that any row of a part was read. */

@@ -21,9 +21,15 @@ export function getOrAdd<Key, Value>(map: Store<Key, Value>, key: Key, create: (
   return value;
 }
 
+/** Until V8 has optimised it, `for…of` makes an object for each step. The helpers that walk whole clusters avoid that. */
+const listOf = <Item>(items: Iterable<Item>): readonly Item[] => (Array.isArray(items) ? items : [...items]);
+
 export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
   const groups = new Map<Key, Item[]>();
-  for (const item of items) getOrAdd(groups, keyOf(item), () => []).push(item);
+  listOf(items).forEach((item) => {
+    const key = keyOf(item);
+    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+  });
   return groups;
 }
 
@@ -31,14 +37,14 @@ export function mapValues<From, To, Key extends string = string>(
   record: Record<Key, From>,
   change: (value: From, key: Key) => To,
 ): Record<Key, To> {
-  const entries = Object.entries(record) as [Key, From][];
-  return Object.fromEntries(entries.map(([key, value]) => [key, change(value, key)])) as Record<Key, To>;
+  // The copy already owns each key, so even one called `__proto__` is assigned like any other.
+  const result = { ...record } as Record<Key, unknown>;
+  for (const key in record) result[key] = change(record[key], key);
+  return result as Record<Key, To>;
 }
 
 export function sumBy<Item>(items: Iterable<Item>, amountOf: (item: Item) => number): number {
-  let sum = 0;
-  for (const item of items) sum += amountOf(item);
-  return sum;
+  return listOf(items).reduce((sum: number, item) => sum + amountOf(item), 0);
 }
 
 export function compareText(a: string, b: string): number {

@@ -59,8 +59,10 @@ export function toResourceMap(vector: Vector, dimensions: Dimensions): Record<st
 
 /** An amount that is unknown counts as none. */
 export function toVector(resources: Resources, dimensions: Dimensions): Vector {
-  const names = ['memoryMB', 'vcores'];
-  return vectorOf(dimensions, (name, index) => amountOf(resources, names[index] ?? name) ?? 0);
+  const result: Vector = [resources.memoryMB ?? 0, resources.vcores ?? 0];
+  for (let index = 2; index < dimensions.length; index++)
+    result.push(amountOf(resources, dimensions[index] as string) ?? 0);
+  return result;
 }
 
 /** Rounds down, but not for the last bit of a product such as 0.7 x 100. */

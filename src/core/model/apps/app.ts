@@ -237,3 +237,6 @@ export function findInOrder(apps: readonly App[], id: string): App | undefined {
   const app = apps[placeInOrder(apps, id)];
   return app?.id === id ? app : undefined;
 }
+
+/** The apps that ask for something, which on a cluster with room are few. */
+export const askingApps = cachedBy((apps: readonly App[]) => apps.filter(({ asks }) => asks?.length));

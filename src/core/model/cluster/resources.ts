@@ -113,8 +113,8 @@ export function addLoad(a: Load, b: Load): Load {
 /** It makes no object for each step, since whole clusters are summed with it. */
 export function sumUsage<Item>(items: readonly Item[], usageIn: (item: Item) => Usage): Usage {
   const sum: Usage = { memoryMB: 0, vcores: 0, containers: 0 };
-  for (const item of items) {
-    const usage = usageIn(item);
+  for (let place = 0; place < items.length; place++) {
+    const usage = usageIn(items[place] as Item);
     if (usage === NO_USAGE) continue;
     if (usage.custom) return items.map(usageIn).reduce(addUsage);
     sum.memoryMB = plus(sum.memoryMB, usage.memoryMB);
@@ -125,7 +125,7 @@ export function sumUsage<Item>(items: readonly Item[], usageIn: (item: Item) => 
 }
 
 export function sumLoads(loads: readonly Load[]): Load {
-  const [only] = loads;
+  const only = loads[0];
   if (!only) return NO_LOAD;
   if (loads.length === 1) return { allocated: only.allocated, pending: only.pending, reserved: only.reserved };
   return {

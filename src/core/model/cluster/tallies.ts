@@ -38,7 +38,8 @@ export function sumUsers(rows: readonly QueueUser[]): QueueUser[] {
     if (own.length === 1) return { name, allocated, pending };
     return { name, allocated: sumUsage(own, (user) => user.allocated), pending: sumUsage(own, (user) => user.pending) };
   };
-  return Array.from(groupBy(rows, ({ name }) => name).values(), sumOf).sort((a, b) => compareText(a.name, b.name));
+  if (rows.length < 2) return rows.map((row) => sumOf([row]));
+  return [...groupBy(rows, ({ name }) => name).values()].map(sumOf).sort((a, b) => compareText(a.name, b.name));
 }
 
 export function usersOfApps(apps: readonly App[]): QueueUser[] {
@@ -64,9 +65,9 @@ const lastCounted = new WeakMap<Queue, { key: string; queue: Queue }>();
 /** Counts, in each queue, the causes on which the apps in and below it wait. */
 export function withCauses(queues: Queue[], apps: App[]): Queue[] {
   const causes = new Map<string, Cause[]>();
-  for (const { queue, waiting } of apps) {
+  apps.forEach(({ queue, waiting }) => {
     if (waiting) for (const path of lineage(queue)) getOrAdd(causes, path, () => []).push(waiting.cause);
-  }
+  });
   return queues.map((queue) => {
     const own = causes.size > 0 ? causes.get(queue.path) : undefined;
     if (!own) return queue.waiting?.length ? { ...queue, waiting: [] } : queue;

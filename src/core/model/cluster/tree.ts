@@ -66,6 +66,11 @@ export const shapeOf = cachedBy((queues: readonly Branch[]): Shape => {
   return lastShape;
 });
 
+export function childrenOf(queues: readonly Queue[], path: string): Queue[] {
+  const places = shapeOf(queues).children.get(path) ?? [];
+  return places.map((place) => queues[place] as Queue);
+}
+
 export type QueueLookup = Pick<ReadonlyMap<string, Queue>, 'get' | 'has'>;
 
 export const queuesByPath = cachedBy((queues: readonly Queue[]): QueueLookup => {

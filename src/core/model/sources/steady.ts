@@ -4,16 +4,21 @@ import { isDeepStrictEqual } from 'node:util';
 import type { App } from '../apps/app.js';
 import type { ClusterNode } from '../snapshot.js';
 
-/** Makes a function that gives back the rows that it gave last time, for as long as only `ignored` fields differ. */
-function steady<Row extends object>(...ignored: (keyof Row)[]): (rows: Row[] | null) => Row[] | null {
-  let [kept, seen]: (Row[] | null)[] = [null, null];
-  const isAlike = (a: Row, b: Row | undefined): boolean => {
+type Alike<Row> = (a: Row, b: Row | undefined) => boolean;
+
+function alikeBut<Row extends object>(...ignored: (keyof Row)[]): Alike<Row> {
+  return (a, b) => {
     if (a === b || !b) return a === b;
     for (const key in a)
       if (a[key] !== b[key] && !ignored.includes(key) && !isDeepStrictEqual(a[key], b[key])) return false;
     for (const key in b) if (!(key in a) && !ignored.includes(key)) return false;
     return true;
   };
+}
+
+/** Makes a function that gives back the rows that it gave last time, for as long as the new ones are alike. */
+function steady<Row>(isAlike: Alike<Row>): (rows: Row[] | null) => Row[] | null {
+  let [kept, seen]: (Row[] | null)[] = [null, null];
   return (rows) => {
     const isSame =
       rows === seen || (rows?.length === seen?.length && rows?.every((row, place) => isAlike(row, seen?.[place])));
@@ -23,5 +28,6 @@ function steady<Row extends object>(...ignored: (keyof Row)[]): (rows: Row[] | n
   };
 }
 
-export const steadyApps = () => steady<App>('memoryMBSeconds', 'vcoreSeconds', 'progress', 'metrics');
-export const steadyNodes = () => steady<ClusterNode>('realUse', 'machineUse');
+export const areAppsAlike = alikeBut<App>('memoryMBSeconds', 'vcoreSeconds', 'progress', 'metrics');
+export const steadyApps = () => steady(areAppsAlike);
+export const steadyNodes = () => steady(alikeBut<ClusterNode>('realUse', 'machineUse'));
