@@ -21,7 +21,7 @@ import {
 } from '../../core/model/cluster/resources.js';
 import { sumUsers, usersOfApps } from '../../core/model/cluster/tallies.js';
 import type { SchedulerKind } from '../../core/model/snapshot.js';
-import { entryOf, getOrAdd, mapValues, maxBy, sumBy } from '../../core/util/collections.js';
+import { entryOf, firstPlace, getOrAdd, mapValues, maxBy, sumBy } from '../../core/util/collections.js';
 import type { Branch, QueueGauges } from './readings.js';
 import type { Witness } from './witness.js';
 
@@ -69,6 +69,8 @@ function partitionLoads({ branch, gauges, apps }: QueueAnswers, context: LoadCon
     ).filter((load) => load !== undefined);
     return others.reduce(fillLoad, first);
   };
+  if (!hasLabels && labelsWithoutBeans.length === 0 && witness === 'apps')
+    return { [DEFAULT_PARTITION]: loadIn(DEFAULT_PARTITION) };
   const names = Object.keys({
     [DEFAULT_PARTITION]: null,
     ...branch.load,
@@ -121,6 +123,7 @@ function leafUsers(
   const measured = context.labelsWithoutBeans.length === 0 ? gaugeUsers : undefined;
   const visible = apps?.some((app) => app.hidden) ? undefined : listed;
   const lead = context.witness === 'apps' ? listed : (told ?? visible ?? measured ?? listed);
+  if (listed && lead === listed && !measured) return listed;
   const others = [listed, measured].flatMap((users) => (users && users !== lead ? users : []));
   const filled = (user: QueueUser): QueueUser =>
     others
@@ -149,14 +152,42 @@ export function leafLoad(answers: QueueAnswers, context: LoadContext): QueueLoad
   };
 }
 
-export function parentLoad({ load }: Branch, children: readonly Queue[]): QueueLoad {
+/** A parent as it was, when since then nothing has changed below it but some apps of these users. */
+export interface Earlier {
+  queue: Queue;
+  changedUsers: ReadonlySet<string>;
+}
+
+function parentUsers(children: readonly Queue[], earlier: Earlier | undefined): QueueUser[] | null {
+  if (children.some(({ users }) => !users)) return null;
+  const hasChanged = ({ name }: QueueUser): boolean => !earlier?.queue.users || earlier.changedUsers.has(name);
+  const summed = sumUsers(children.flatMap(({ users }) => users?.filter(hasChanged) ?? []));
+  const users = earlier?.queue.users?.filter((user) => !hasChanged(user)) ?? [];
+  for (const user of summed)
+    users.splice(
+      firstPlace(users, ({ name }) => name > user.name),
+      0,
+      user,
+    );
+  return users;
+}
+
+export function parentLoad(
+  { load }: Branch,
+  children: readonly Queue[],
+  { hasLabels }: LoadContext,
+  earlier?: Earlier,
+): QueueLoad {
   const count = (state: 'running' | 'pending'): Figure => children.map(({ apps }) => apps[state]).reduce(plus, 0);
-  const own = mapValues({ [DEFAULT_PARTITION]: NO_LOAD, ...load }, () => NO_LOAD);
+  const total = sumLoads(children);
+  const own = (): Record<string, Load> => mapValues({ [DEFAULT_PARTITION]: NO_LOAD, ...load }, () => NO_LOAD);
   return {
-    ...sumLoads(children),
-    partitions: sumPartitions([own, ...children.map(({ partitions }) => partitions)]),
+    ...total,
+    partitions: hasLabels
+      ? sumPartitions([own(), ...children.map(({ partitions }) => partitions)])
+      : { [DEFAULT_PARTITION]: total },
     apps: { running: count('running'), pending: count('pending') },
-    users: children.every(({ users }) => users) ? sumUsers(children.flatMap(({ users }) => users ?? [])) : null,
+    users: parentUsers(children, earlier),
   };
 }
 

@@ -17,7 +17,14 @@ import { inTreeOrder, isWithin, lineage, parentOf, shapeOf } from '../../core/mo
 import { entryOf, mapValues } from '../../core/util/collections.js';
 import type { PartitionTotals } from './cluster.js';
 import { UNKNOWN_COUNTERS } from './metrics.js';
-import { type LoadContext, leafLoad, parentCounters, parentLoad, type QueueAnswers } from './queue-load.js';
+import {
+  type Earlier,
+  type LoadContext,
+  leafLoad,
+  parentCounters,
+  parentLoad,
+  type QueueAnswers,
+} from './queue-load.js';
 import type { Branch, GaugeReading } from './readings.js';
 
 export interface TreeContext extends LoadContext {
@@ -69,12 +76,17 @@ function withUserMetrics(users: QueueUser[] | null, measured: QueueUser[] = []):
   return users && sumUsers([...users, ...idle]).map((user) => ({ ...user, metrics: metricsOf(user.name) }));
 }
 
-function assembleQueue(answers: QueueAnswers, children: readonly Queue[], context: TreeContext): Queue {
+function assembleQueue(
+  answers: QueueAnswers,
+  children: readonly Queue[],
+  context: TreeContext,
+  earlier?: Earlier,
+): Queue {
   const { branch, gauges } = answers;
   const isSum = !context.isExact && (!branch.leaf || children.length > 0);
-  const load = isSum ? parentLoad(branch, children) : leafLoad(answers, context);
+  const load = isSum ? parentLoad(branch, children, context, earlier) : leafLoad(answers, context);
   const measured = gauges?.counters ?? UNKNOWN_COUNTERS;
-  const counters = isSum ? parentCounters(measured, children) : measured;
+  const counters = isSum ? (earlier?.queue ?? parentCounters(measured, children)) : measured;
   const limits = branch.limits ? resolveLimits(branch.limits, context.totals) : null;
   const partitions = mapValues(load.partitions, ({ allocated, pending, reserved }, name): QueuePartition => {
     // A partition that the scheduler leaves out of a queue's limits is closed to it.
@@ -118,6 +130,13 @@ function weighsAlike(a: App, b: App | undefined): boolean {
   return isSame(a.allocated, b.allocated) && isSame(a.pending, b.pending) && isSame(a.reserved, b.reserved);
 }
 
+/** The apps whose coming, going or change shows in their queue. */
+function weighingDifferently(gone: App[], come: App[], { hasLabels }: TreeContext): App[] {
+  const earlier = new Map(gone.map((app) => [app.id, app]));
+  const changed = come.filter((app) => hasLabels || !weighsAlike(app, earlier.get(app.id)) || !earlier.delete(app.id));
+  return [...changed, ...earlier.values()];
+}
+
 /** Keeps the tree. A changed app or bean makes its own queue and that queue's ancestors anew, and nothing else. */
 export class TreeStore {
   readonly #appsByQueue = appsByQueue();
@@ -137,25 +156,25 @@ export class TreeStore {
     const { groups, gone, come } = this.#appsByQueue(apps ?? NONE);
     const shape = shapeOf(branches);
     const isWhole = last?.context !== described || shapeOf(last.branches) !== shape;
-    const stale = new Set<number>(isWhole ? branches.keys() : []);
-    const mark = (path: string): void => {
-      for (let at: string | null = path; at !== null; at = parentOf(at)) stale.add(shape.places.get(at) ?? 0);
+    /** The queues to make anew, and those among them for which more than some apps has changed. */
+    const [stale, remeasured] = [new Set<number>(isWhole ? branches.keys() : []), new Set<number>()];
+    const mark = (path: string, places: Set<number>): void => {
+      for (let at: string | null = path; at !== null; at = parentOf(at)) places.add(shape.places.get(at) ?? 0);
     };
-    const earlier = new Map(gone.map((app) => [app.id, app]));
-    for (const app of come)
-      if (!context.hasLabels && weighsAlike(app, earlier.get(app.id))) earlier.delete(app.id);
-      else mark(app.queue);
-    for (const app of earlier.values()) mark(app.queue);
+    const changed = isWhole ? [] : weighingDifferently(gone, come, context);
+    for (const { queue } of changed) mark(queue, stale);
     if (!isWhole && (last.branches !== branches || last.gauges !== gauges))
       branches.forEach((branch, place) => {
         const { path } = branch;
         const isSame =
           gauges?.queues.get(path) === last.gauges?.queues.get(path) && gauges?.users === last.gauges?.users;
-        if (!isSame || branch !== last.branches[place]) mark(path);
+        if (!isSame || branch !== last.branches[place]) for (const places of [stale, remeasured]) mark(path, places);
       });
     if (stale.size === 0 || branches.length === 0) return isWhole ? [] : this.#queues;
 
     const queues = isWhole ? new Array<Queue>(branches.length) : [...this.#queues];
+    const changedUsers = new Set(changed.map(({ user }) => user));
+    const isByApps = !isWhole && context.witness === 'apps' && !context.raw;
     // Children stand after their parents, so going backwards makes them first.
     for (const place of [...stale].sort((a, b) => b - a)) {
       const branch = branches[place] as Branch;
@@ -166,7 +185,8 @@ export class TreeStore {
         apps: apps && (groups.get(branch.path) ?? NONE),
       };
       const children = shape.children.get(branch.path)?.map((child) => queues[child] as Queue) ?? NONE;
-      queues[place] = assembleQueue(answers, children.toReversed(), context);
+      const earlier = isByApps && !remeasured.has(place) ? { queue: queues[place] as Queue, changedUsers } : undefined;
+      queues[place] = assembleQueue(answers, children.toReversed(), context, earlier);
     }
     this.#queues = queues;
     return queues;

@@ -14,11 +14,10 @@ const MOST_NAMED = 5;
 interface Difference {
   key: string;
   sides: [number, number];
-  /** The parts that they were read from. */
-  parts: (keyof AsOf)[];
   /** Other answers show that the cluster stood still meanwhile, so age cannot explain it. */
   isCertain: boolean;
-  problem: Problem;
+  /** What the scheduler's answer is held against. */
+  part: 'apps' | 'nodes';
 }
 
 function allocatedIn(load: Record<string, Load> | undefined): Figure {
@@ -27,12 +26,16 @@ function allocatedIn(load: Record<string, Load> | undefined): Figure {
 
 function difference(key: string, part: 'apps' | 'nodes', [a, b]: [Figure, Figure], isCertain: boolean): Difference[] {
   if (a === null || b === null || a === b) return [];
-  const [told, held] = [a, b].map(formatExactMemory);
+  return [{ key, sides: [a, b], part, isCertain }];
+}
+
+function problemOf({ key, part, sides }: Difference): Problem {
+  const [told, held] = sides.map(formatExactMemory);
   const message =
     part === 'apps'
       ? `the scheduler has ${told} allocated in ${key}, and its listed apps hold ${held}`
       : `the queues have ${told} allocated, and the nodes ${held}`;
-  return [{ key, sides: [a, b], parts: ['limits', part], isCertain, problem: { part, message, isDifference: true } }];
+  return { part, message, isDifference: true };
 }
 
 function differences({ gauges, scheduler, apps, nodes }: Readings): Difference[] {
@@ -77,8 +80,8 @@ export class SumCheck {
     else if (isBetweenSweeps) return this.#problems;
     const before = this.#known;
     this.#known = new Map();
-    const lasting = this.#last.found.filter(({ key, sides, parts, isCertain }) => {
-      const readAt = parts.map((part) => Date.parse(asOf[part] ?? ''));
+    const lasting = this.#last.found.filter(({ key, sides, part, isCertain }) => {
+      const readAt = [asOf.limits, asOf[part]].map((time) => Date.parse(time ?? ''));
       const [oldest, newest] = [Math.min(...readAt), Math.max(...readAt)];
       const earlier = before.get(key);
       // A watched RM is judged by what lasts, since its parts are not read together.
@@ -89,7 +92,7 @@ export class SumCheck {
       this.#known.set(key, { sides, since });
       return oldest - Math.max(...since) > EXPLAINED_MS;
     });
-    this.#problems = lasting.slice(0, MOST_NAMED).map(({ problem }) => problem);
+    this.#problems = lasting.slice(0, MOST_NAMED).map(problemOf);
     return this.#problems;
   }
 }

@@ -1,5 +1,6 @@
 // Which of an RM's answers can be trusted to tell what the queues hold.
 
+import type { App } from '../../core/model/apps/app.js';
 import { DEFAULT_PARTITION, plus } from '../../core/model/cluster/resources.js';
 import { cachedBy } from '../../core/util/collections.js';
 import { plural } from '../../core/util/units.js';
@@ -44,6 +45,7 @@ export function countUnlisted(readings: Readings): number {
     filtersApps === false || (!filtersApps && areAppsCached(readings)) || isRouted || info?.subClusters
       ? 0
       : appsMissing(readings);
+  if (missing === 0) return 0;
   const isOneUser = apps.every(({ user }) => user === apps[0]?.user);
   return isOneUser || missing > Math.max(MARGIN.apps, MARGIN.share * apps.length) ? missing : 0;
 }
@@ -56,10 +58,12 @@ export function areAppsCached({ cachesApps, haveAppsLagged = false }: Readings):
   return cachesApps ?? haveAppsLagged;
 }
 
+const hasHidden = cachedBy((apps: App[]) => apps.some((app) => app.hidden));
+
 /** The apps come first, because the tree then also agrees with the list of apps and with the users. */
 export function witnessOf(readings: Readings): Witness {
   const { apps, scheduler, areAppsDetailed, isRouted } = readings;
-  const areAllSeen = apps && !isRouted && countUnlisted(readings) === 0 && !apps.some((app) => app.hidden);
+  const areAllSeen = apps && !isRouted && countUnlisted(readings) === 0 && !hasHidden(apps);
   if (areAllSeen && !areAppsCached(readings) && (areAppsDetailed || !hasLabels(readings))) return 'apps';
   return scheduler ? 'scheduler' : 'gauges';
 }
