@@ -1,6 +1,6 @@
 // What the rules need to know of a snapshot, worked out once however many apps wait.
 
-import { type App, compareAppIds, isInPartition } from '../../core/model/apps/app.js';
+import { type App, askingApps, compareAppIds, isInPartition } from '../../core/model/apps/app.js';
 import type { Holder } from '../../core/model/apps/waiting.js';
 import type { PartitionLimits, Queue, UserLimits } from '../../core/model/cluster/queue.js';
 import {
@@ -11,9 +11,9 @@ import {
   resourcesOf,
 } from '../../core/model/cluster/resources.js';
 import { appsByQueue } from '../../core/model/cluster/tallies.js';
-import { isWithin, lineage, queuesByPath, shapeOf } from '../../core/model/cluster/tree.js';
+import { childrenOf, isWithin, lineage, queuesByPath } from '../../core/model/cluster/tree.js';
 import { type ClusterNode, comparedResources, type Snapshot } from '../../core/model/snapshot.js';
-import { entryOf, groupBy, memoize } from '../../core/util/collections.js';
+import { cachedBy, entryOf, getOrAdd, groupBy, memoize, sumBy } from '../../core/util/collections.js';
 import type { Calculator } from '../../yarn/rules/calculator.js';
 import { type Dimensions, toVector, type Vector } from '../../yarn/rules/vector.js';
 
@@ -48,6 +48,26 @@ export function limitsIn(queue: Queue | undefined, partition: string): Partition
   return entryOf(queue?.limits?.partitions, partition);
 }
 
+function roomOn(nodes: ClusterNode[], size: Resources, resources: string[]): Room {
+  const needed = (name: string): number => amountOf(size, name) ?? 0;
+  const has = (room: Resources, name: string): number => amountOf(room, name) ?? Number.POSITIVE_INFINITY;
+  const covers = (room: Resources): boolean => resources.every((name) => has(room, name) >= needed(name));
+  const gaps = resources.map((resource) => ({
+    resource,
+    free: sumBy(nodes, (node) => Math.max(0, has(node.free, resource))),
+  }));
+  return {
+    nodes,
+    largeEnough: nodes.filter((node) => covers(node.total)).length,
+    open: nodes.filter((node) => covers(node.free)),
+    short: gaps.find(({ resource, free }) => free < needed(resource)),
+  };
+}
+
+/** What rests on the nodes alone serves every snapshot until they are read again. */
+const servingIn = cachedBy((_: ClusterNode[]) => new Map<string, ClusterNode[]>());
+const roomsOf = cachedBy((_: ClusterNode[]) => new Map<string, Room>());
+
 /** Snapshots follow each other, so all indexes share the grouping of the latest. */
 const appsOfLeaves = memoize(appsByQueue());
 const NO_APPS: App[] = [];
@@ -55,7 +75,12 @@ const NO_APPS: App[] = [];
 export class ClusterIndex {
   readonly #results = new Map<string, unknown>();
 
-  constructor(readonly snapshot: Snapshot) {}
+  /** The names of the places of this cluster's vectors. */
+  readonly dimensions: Dimensions;
+
+  constructor(readonly snapshot: Snapshot) {
+    this.dimensions = resourceNames(snapshot.cluster.total ?? NO_RESOURCES);
+  }
 
   /** Computes a thing once for each `key`. */
   once<Value>(key: string, compute: () => Value): Value {
@@ -76,14 +101,7 @@ export class ClusterIndex {
   }
 
   children(path: string): Queue[] {
-    const queues = this.snapshot.queues ?? [];
-    return this.once(
-      `children ${path}`,
-      () =>
-        shapeOf(queues)
-          .children.get(path)
-          ?.map((place) => queues[place] as Queue) ?? [],
-    );
+    return this.once(`children ${path}`, () => childrenOf(this.snapshot.queues ?? [], path));
   }
 
   leavesUnder(path: string): Queue[] {
@@ -101,6 +119,10 @@ export class ClusterIndex {
 
   appsOf(user: string): App[] {
     return this.once('users', () => groupBy(this.snapshot.apps ?? [], (app) => app.user)).get(user) ?? [];
+  }
+
+  get asking(): App[] {
+    return askingApps(this.snapshot.apps ?? NO_APPS);
   }
 
   appsOfUserIn(path: string, user: string): App[] {
@@ -140,11 +162,6 @@ export class ClusterIndex {
     );
   }
 
-  /** The names of the places of this cluster's vectors. */
-  get dimensions(): Dimensions {
-    return this.once('dimensions', () => resourceNames(this.snapshot.cluster.total ?? NO_RESOURCES));
-  }
-
   vector(resources: Resources): Vector {
     return toVector(resources, this.dimensions);
   }
@@ -170,30 +187,17 @@ export class ClusterIndex {
 
   /** Undefined when the nodes were not read. */
   nodesInService(partitions: readonly string[]): ClusterNode[] | undefined {
-    return this.once(`nodes ${partitions}`, () =>
-      this.snapshot.nodes?.filter((node) => node.state === 'RUNNING' && partitions.includes(node.partition)),
-    );
+    const { nodes } = this.snapshot;
+    const serves = ({ state, partition }: ClusterNode): boolean =>
+      state === 'RUNNING' && partitions.includes(partition);
+    return nodes ? getOrAdd(servingIn(nodes), String(partitions), () => nodes.filter(serves)) : undefined;
   }
 
   room(partitions: readonly string[], size: Resources): Room | undefined {
     const nodes = this.nodesInService(partitions);
     if (!nodes) return undefined;
-    return this.once(`room ${partitions} ${JSON.stringify(size)}`, () => {
-      const resources = this.compared(size);
-      const needed = (name: string): number => amountOf(size, name) ?? 0;
-      const has = (room: Resources, name: string): number => amountOf(room, name) ?? Number.POSITIVE_INFINITY;
-      const covers = (room: Resources): boolean => resources.every((name) => has(room, name) >= needed(name));
-      const gaps = resources.map((resource) => ({
-        resource,
-        free: nodes.reduce((sum, node) => sum + Math.max(0, has(node.free, resource)), 0),
-      }));
-      return {
-        nodes,
-        largeEnough: nodes.filter((node) => covers(node.total)).length,
-        open: nodes.filter((node) => covers(node.free)),
-        short: gaps.find(({ resource, free }) => free < needed(resource)),
-      };
-    });
+    const resources = this.compared(size);
+    return getOrAdd(roomsOf(nodes), `${resources} ${JSON.stringify(size)}`, () => roomOn(nodes, size, resources));
   }
 
   /** The largest apps under a queue, in some partitions. */

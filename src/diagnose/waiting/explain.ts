@@ -208,10 +208,8 @@ export function explainApps(
 export function appsNeedingEvidence(snapshot: Snapshot): string[] {
   const index = new ClusterIndex(snapshot);
   const isOpen = (app: App): boolean =>
-    Boolean(app.asks?.length) &&
-    mayBeBlacklist(app.waiting?.cause) &&
-    Boolean(app.asks?.some((ask) => caseOf(app, ask, index).room?.open.length));
-  return (snapshot.apps ?? [])
+    mayBeBlacklist(app.waiting?.cause) && Boolean(app.asks?.some((ask) => caseOf(app, ask, index).room?.open.length));
+  return index.asking
     .filter(isOpen)
     .sort((a, b) => (b.pending.memoryMB ?? 0) - (a.pending.memoryMB ?? 0))
     .map((app) => app.id);

@@ -13,10 +13,10 @@ import {
   type Resources,
   scaleResources,
 } from '../../core/model/cluster/resources.js';
-import type { Snapshot } from '../../core/model/snapshot.js';
+import type { ClusterNode, Snapshot } from '../../core/model/snapshot.js';
 import type { Limits } from '../../core/model/sources/source.js';
 import { wholeOf } from '../../core/model/whole.js';
-import { cachedBy } from '../../core/util/collections.js';
+import { cachedBy, memoize } from '../../core/util/collections.js';
 import { isFirstMaster } from '../../yarn/rules/master-limits.js';
 import { FAIR_TOP } from '../../yarn/scheduler-config/catalogue.js';
 import { ClusterIndex, limitsIn } from './cluster-index.js';
@@ -24,7 +24,9 @@ import { type Allowance, ceilingsOf, isClosed, leftIn, masterAllowances, queueAt
 import { offerTo } from './offers.js';
 import { userLimitMB, userRoom } from './user-limit.js';
 
-const indexOf = cachedBy((snapshot: Snapshot) => new ClusterIndex(snapshot));
+/** Only the latest is kept, since the history would keep an index for each of its frames. */
+const indexOf = memoize((snapshot: Snapshot) => new ClusterIndex(snapshot));
+const freeOn = cachedBy((nodes: ClusterNode[]) => nodes.map(({ free }) => free).reduce(addResources, NO_RESOURCES));
 
 function smallest(index: ClusterIndex): Resources {
   return { memoryMB: index.minimumMB, vcores: 1 };
@@ -38,9 +40,7 @@ function holdsSmallest(index: ClusterIndex, allowance: Allowance | undefined): b
 /** What the nodes, the maximums and the user limit leave in one partition. */
 function roomIn(index: ClusterIndex, leaf: Queue, user: string, partition: string, isBorrowed: boolean): Resources {
   if (!isBorrowed && isClosed(index, leaf, partition)) return NO_RESOURCES;
-  const free = index.once(`usable ${partition}`, () =>
-    (index.room([partition], smallest(index))?.open ?? []).map((node) => node.free).reduce(addResources, NO_RESOURCES),
-  );
+  const free = index.once(`usable ${partition}`, () => freeOn(index.room([partition], smallest(index))?.open ?? []));
   // A borrowed label is bounded only by its size, which is root's maximum there.
   const ceilings: Allowance[] = [...ceilingsOf(index, isBorrowed ? 'root' : leaf.path, partition)];
   const offer = isBorrowed ? undefined : offerTo(index, leaf.path, partition);
@@ -81,7 +81,9 @@ function admitsApps(index: ClusterIndex, leaf: Queue, user: string): boolean {
   return (
     index.lineage(leaf.path).every(({ state }) => (state ?? 'RUNNING') === 'RUNNING') &&
     !queueAtAppLimit(index, leaf.path, true) &&
-    !index.once(`at app limit ${user}`, () => index.appsOf(user).some((app) => app.waiting?.cause === 'user-app-limit'))
+    !index.once(`at app limit ${user}`, () =>
+      index.snapshot.apps?.some((app) => app.waiting?.cause === 'user-app-limit' && app.user === user),
+    )
   );
 }
 

@@ -87,8 +87,8 @@ function wholeOffer(index: ClusterIndex, path: string, partition: string): Resou
 
 /** On a cluster with room no ask is larger than its offer, and the heartbeat need not be played. */
 function mayBeKept(index: ClusterIndex, partition: string): boolean {
-  return (index.snapshot.apps ?? []).some(({ asks, queue }) => {
-    const room = asks?.length ? wholeOffer(index, queue, partition) : undefined;
+  return index.asking.some(({ asks, queue }) => {
+    const room = wholeOffer(index, queue, partition);
     const isLarger = ({ size }: Ask): boolean =>
       index.compared(size).some((name) => room && (amountOf(size, name) ?? 0) > (amountOf(room, name) ?? 0));
     return room && asks?.some(isLarger);

@@ -94,8 +94,23 @@ export function resourcePast(index: ClusterIndex, { used, limit, calculator }: U
   return maxBy(past, (name) => amount(used, name) / amount(total, name));
 }
 
-/** How much more a user can take, up to `most`. The limit grows as the user does, so it is found by bisection. */
+/** A screen asks for the same rooms in each frame, and they stay until the limits or the nodes are read again. */
+const lastRooms = new WeakMap<object, { inputs: string; room: Resources }>();
+
+/** How much more a user can take, up to `most`. */
 export function userRoom(index: ClusterIndex, place: UserPlace, most: Resources): Resources {
+  const { leaf, ...rest } = place;
+  const active = [...activeUsers(index, leaf)].map(({ name }) => name);
+  const inputs = JSON.stringify([rest, most, active, index.calculator(place.partition), index.snapshot.cluster.total]);
+  const last = lastRooms.get(leaf.limits ?? leaf);
+  if (last?.inputs === inputs) return last.room;
+  const room = findUserRoom(index, place, most);
+  lastRooms.set(leaf.limits ?? leaf, { inputs, room });
+  return room;
+}
+
+/** The limit grows as the user does, so the room is found by bisection. */
+function findUserRoom(index: ClusterIndex, place: UserPlace, most: Resources): Resources {
   const step = index.minimumMB;
   const steps = Math.floor(amount(most, 'memoryMB') / step);
   const withSteps = (count: number): UserAllowance | undefined =>

@@ -76,12 +76,13 @@ export const behindInQueue: Rule = {
     if ((ordering === null ? !hasRoom : !ordering.startsWith('fifo')) || room?.nodes.length === 0) return null;
     // Only Capacity stops at the first app; the others let a smaller ask pass into a gap.
     if (scheduler !== 'capacity' && hasRoom) return null;
-    const blocker = firstBlocker(subject, hasRoom);
+    const blocker = index.line(app.queue)[0] === app ? undefined : firstBlocker(subject, hasRoom);
+    if (!blocker) return null;
     const places = index.once(
       `places ${app.queue}`,
       () => new Map(index.line(app.queue).map((each, place) => [each, place])),
     );
-    if (!blocker || blocker.place >= (places.get(app) ?? 0)) return null;
+    if (blocker.place >= (places.get(app) ?? 0)) return null;
     const other = `${blocker.app.id} (${blocker.app.name})`;
     const state = blocker.held ? "held by a queue's maximum" : 'still short of room';
     return {
