@@ -1,10 +1,11 @@
 import type { App } from '../../core/model/apps/app.js';
 import type { Queue, QueueUser } from '../../core/model/cluster/queue.js';
 import { type Figure, type Load, NO_LOAD, plus } from '../../core/model/cluster/resources.js';
+import { childrenOf } from '../../core/model/cluster/tree.js';
 import { readAt } from '../../core/model/read-times.js';
 import { type ClusterNode, rmTimeOf, type Snapshot } from '../../core/model/snapshot.js';
 import type { Subject } from '../../core/model/sources/source.js';
-import { entryOf, groupBy, memoize } from '../../core/util/collections.js';
+import { entryOf } from '../../core/util/collections.js';
 /** What a chart is drawn from: a queue, user, app or node, as each frame of the past shows it. */
 
 export interface Sample {
@@ -97,8 +98,6 @@ function nodeSampler(id: string): Series['sampleOf'] {
   };
 }
 
-const childrenIn = memoize((queues: Queue[] | null) => groupBy(queues ?? [], (queue) => queue.parent));
-
 /** `now` is the snapshot that shows, whose partition a queue's series follows. */
 export function seriesOf(subject: Subject, now: Snapshot): Series {
   const { kind, name } = subject;
@@ -106,7 +105,7 @@ export function seriesOf(subject: Subject, now: Snapshot): Series {
     const samplers = { user: userSampler, app: appSampler, node: nodeSampler };
     return { subject, sampleOf: samplers[kind](name, now), parts: [] };
   }
-  const children = childrenIn(now.queues).get(name) ?? [];
+  const children = childrenOf(now.queues ?? [], name);
   // The guarantee counts too, so that the choice holds still while the load moves.
   const size = (queue: Queue): number => plus(queue.allocated.memoryMB, queue.guaranteed?.memoryMB ?? 0) ?? 0;
   const largest = new Set(children.toSorted((a, b) => size(b) - size(a)).slice(0, MOST_PARTS));

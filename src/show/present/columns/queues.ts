@@ -2,6 +2,7 @@ import { CAUSES } from '../../../core/model/apps/causes.js';
 import type { Queue, RuntimeBucket } from '../../../core/model/cluster/queue.js';
 import { amountOf, DEFAULT_PARTITION, type Figure, resourceNames } from '../../../core/model/cluster/resources.js';
 import type { Snapshot } from '../../../core/model/snapshot.js';
+import { boundedCache } from '../../../core/util/bounded-cache.js';
 import { clamp, entryOf } from '../../../core/util/collections.js';
 import { formatDuration } from '../../../core/util/units.js';
 import { BLANK, type Cell, type Column, countColumn, memoryColumn, textColumn } from '../column.js';
@@ -61,10 +62,24 @@ function bucketColumns(buckets: readonly RuntimeBucket[]): Column<Queue>[] {
 const DEFAULT_BUCKETS = [0, 60, 300, 1440].map((fromMinutes) => ({ fromMinutes, apps: 0 }));
 
 /** Which columns there are depends on the cluster: its runtime buckets and its resource types. */
+const known = boundedCache<Column<Queue>[]>(4);
+
+/** The same list for as long as the cluster has the same columns, so that a screen need not lay them out again. */
 export function queueColumns(snapshot?: Snapshot): Column<Queue>[] {
   const custom = snapshot && customResources(snapshot);
+  const buckets = snapshot?.queues?.find((queue) => queue.runtimeBuckets)?.runtimeBuckets ?? DEFAULT_BUCKETS;
+  const hasNoLimits = snapshot?.source.kind === 'events';
+  const key = JSON.stringify([custom, buckets.map(({ fromMinutes }) => fromMinutes), hasNoLimits]);
+  return known(key, () => columnsFor(custom, buckets, hasNoLimits));
+}
+
+function columnsFor(
+  custom: string[] | undefined,
+  buckets: Parameters<typeof bucketColumns>[0],
+  hasNoLimits: boolean,
+): Column<Queue>[] {
   // A source without a scheduler, such as the engine, gives its room to the columns that it can fill.
-  const withLimits = (priority: number): number => (snapshot?.source.kind === 'events' ? 20 : priority);
+  const withLimits = (priority: number): number => (hasNoLimits ? 20 : priority);
   return [
     textColumn({
       id: 'queue',
@@ -159,7 +174,7 @@ export function queueColumns(snapshot?: Snapshot): Column<Queue>[] {
       priority: 13,
       value: (queue) => queue.preempted.memoryMB,
     }),
-    ...bucketColumns(snapshot?.queues?.find((queue) => queue.runtimeBuckets)?.runtimeBuckets ?? DEFAULT_BUCKETS),
+    ...bucketColumns(buckets),
     memoryColumn({
       id: 'headroomMB',
       group: 'HEAD',

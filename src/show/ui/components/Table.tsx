@@ -94,6 +94,7 @@ export function Table({
   const { page: shown } = session;
   const { sort, columnPage: page, selectedIndex: selected } = shown;
   const chosen = session.choicesOf(shown.view).columns;
+  const { columns } = model;
   const rows = model.rows ?? [];
   const room = Math.max(1, height - HEADING_ROWS);
   const top = clamp(clamp(shown.top, selected - room + 1, selected), 0, Math.max(0, rows.length - room));
@@ -101,7 +102,7 @@ export function Table({
 
   const [widths, filled] = useColumnWidths(model, visible);
   const { placed, omitted } = useMemo(() => {
-    const wanted = model.columns.filter((column) => chosen?.[column.id] !== false);
+    const wanted = columns.filter((column) => chosen?.[column.id] !== false);
     const pinned = wanted.map((column) =>
       column.priority > 0 && (chosen?.[column.id] || column.id === sort?.by) ? { ...column, priority: 0.5 } : column,
     );
@@ -109,7 +110,7 @@ export function Table({
     const isBlank = (column: Column<unknown>): boolean => column.priority > 1 && !filled.has(column.id);
     const layout = layOutForNames(pinned, width - 1, natural, isBlank, page);
     return { ...layout, placed: spreadOver(layout.placed, width - 1, natural) };
-  }, [model, chosen, sort, width, widths, filled, page]);
+  }, [columns, chosen, sort, width, widths, filled, page]);
   useLayoutEffect(() => {
     shown.top = top;
     session.look(model.view.visibleRows?.(visible, rows[selected]) ?? {});
