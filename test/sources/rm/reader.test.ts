@@ -277,10 +277,11 @@ describe('evidence', () => {
     bulkActivities: { activities: { allocations: { root: { name: appId(1), diagnostic: 'Full' } } } },
   };
 
-  function gathering(answers, ids = [appId(1)]) {
+  function gathering(answers, ids = [appId(1)], wantedForMs = 4000) {
     const rm = rmAnswering(answers);
     const evidence = new EvidenceReader(rm.send);
     evidence.want(ids);
+    vi.advanceTimersByTime(wantedForMs);
     const askedAfter = async (ms, isPolling = true) => {
       vi.advanceTimersByTime(ms);
       await evidence.read({}, isPolling);
@@ -301,6 +302,13 @@ describe('evidence', () => {
     expect(evidence.isNeeded).toBe(true);
     await askedAfter(0);
     expect([evidence.isNeeded, evidence.found.size]).toEqual([false, 0]);
+  });
+
+  test('is not polled for an app that has only just begun to ask, though a single read has it', async () => {
+    const { evidence, askedAfter } = gathering({ '/apps': ATTEMPTS }, [appId(1)], 0);
+    expect(await askedAfter(2000)).toEqual([]);
+    evidence.want([appId(1), appId(2)]);
+    expect([await askedAfter(2000), await askedAfter(0, false)]).toEqual([[pathOf(1)], [pathOf(2)]]);
   });
 
   test('is read for ten apps a round, the oldest first, and for fifty at once', async () => {
