@@ -1,4 +1,4 @@
-import { compareAppIds, completedAsFailed, isFinished, LIVE_STATES } from '../../core/model/apps/app.js';
+import { askingApps, compareAppIds, completedAsFailed, isFinished, LIVE_STATES } from '../../core/model/apps/app.js';
 import { DEFAULT_PARTITION, toFigure } from '../../core/model/cluster/resources.js';
 import type { AsOf } from '../../core/model/snapshot.js';
 import type { Part } from '../../core/model/sources/source.js';
@@ -66,7 +66,8 @@ export interface Endpoint {
   ifUnset?: Readings;
   /** What a user goes without when it fails. */
   supplies: string;
-  decoder(raw: boolean): Decoder<Readings>;
+  /** What the answer repeats of `before` is shared with that, so that all that follows can skip it. */
+  decoder(raw: boolean, before?: Readings): Decoder<Readings>;
 }
 
 export const BEANS = '/jmx?qry=Hadoop:service=ResourceManager,name=';
@@ -108,7 +109,7 @@ export const JMX: Endpoint = {
   weight: 2,
   part: 'queues',
   supplies: 'preemption counters, runtime buckets and lifetime app counts',
-  decoder: (raw) => into(jmxDecoder(raw), (gauges) => ({ gauges })),
+  decoder: (raw, before) => into(jmxDecoder(raw, before?.gauges), (gauges) => ({ gauges })),
 };
 
 export const SCHEDULER: Endpoint = {
@@ -141,8 +142,8 @@ export const APPS: Endpoint = {
   weight: 6,
   part: 'apps',
   supplies: 'the apps view and every explanation',
-  decoder: (raw) =>
-    into(appsDecoder(raw), ({ apps, rmTime, areDetailed }) => ({
+  decoder: (raw, before) =>
+    into(appsDecoder(raw, before?.apps), ({ apps, rmTime, areDetailed }) => ({
       rmTime,
       areAppsDetailed: areDetailed,
       // A live RM is not asked for finished apps, but a saved answer may have them.
@@ -185,7 +186,7 @@ export const APP_FILTER_KEY = 'yarn.webapp.filter-entity-list-by-user';
 const megabytesOfResource = (value: string | null): number | undefined =>
   toFigure(value) ?? parseMegabytes(value ?? '');
 
-const someAppAsks = ({ apps }: Readings): boolean => Boolean(apps?.some((app) => app.asks?.length));
+const someAppAsks = ({ apps }: Readings): boolean => apps !== undefined && askingApps(apps).length > 0;
 
 const LABELS: Endpoint = {
   name: 'labels',

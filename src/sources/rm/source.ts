@@ -55,7 +55,10 @@ export function rmSource(addresses: readonly Address[], options: RmOptions): Sou
   const poller = new Poller(reader, options);
   const feed: Feed = new Feed(() => poller.start((snapshot) => feed.publish(snapshot)));
   const resolved = (apps: App[]): App[] =>
-    withFullQueuePaths(inSubCluster(apps, options.subCluster), reader.snapshot().queues ?? []);
+    withFullQueuePaths(
+      inSubCluster(apps, options.subCluster),
+      reader.answers.readings.scheduler?.queues ?? reader.snapshot().queues ?? [],
+    );
   const withPaths = (batch: EndedBatch): EndedBatch =>
     batch.apps.length > 0 ? { ...batch, apps: resolved(batch.apps) } : batch;
   // Without a poll going on, nothing else would notice that another RM has taken over.

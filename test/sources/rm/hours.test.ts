@@ -134,6 +134,34 @@ test('the counters on the screen are read again while the cluster moves', async 
   expect(counted.map(({ path }) => path)).toEqual(['root', 'root.o1', 'root.o1.t5']);
 });
 
+test('counters show as soon as the cache of the RM lets them, with half the requests', async () => {
+  const { rm, seen } = await watched();
+  const lags = [];
+  for (let second = 1; second <= 600; second++) {
+    rm.preempted = { 'root.o1.t5': second };
+    churn(rm);
+    await pass(1);
+    lags.push(second - queueOf(seen.frame, 'root.o1.t5').preempted.containers);
+  }
+  expect(Math.max(...lags.slice(20))).toBeLessThanOrEqual(12);
+  expect(rm.requests.filter(({ path }) => path.endsWith('q1=o1,q2=*')).length).toBeLessThan(160);
+});
+
+test('a frame has new rows only for what changed, though more was read', async () => {
+  const { rm, seen } = await watched();
+  const newIn = (part, before) => seen.frame[part].filter((row) => !before[part].includes(row));
+  const before = seen.frame;
+  for (const app of rm.live()) app.memorySeconds = 7;
+  rm.apps.get(appId(105)).allocatedMB = 5120;
+  await pass(4);
+  expect(newIn('apps', before).map(({ id }) => id)).toEqual([appId(105)]);
+  expect(newIn('queues', before).map(({ path }) => path)).toEqual(['root', 'root.o1', 'root.o1.t5']);
+  const between = seen.frame;
+  await pass(120);
+  const [swept, old] = [seen.frame, between].map(({ apps }) => apps[0]);
+  expect([swept.memoryMBSeconds, swept.allocated === old.allocated]).toEqual([7, true]);
+});
+
 test('a new delay and a refresh take effect at once, and nothing is asked once it is closed', async () => {
   const { rm, source, seen, sweeps } = await watched();
   source.polling.delaySeconds = 60;

@@ -6,7 +6,7 @@ import { sumBy } from '../../../src/core/util/collections.js';
 import { Client } from '../../../src/sources/rm/http/client.js';
 import { Standby, Unreachable } from '../../../src/sources/rm/http/faults.js';
 import { answersOf } from '../../support/program.js';
-import { appId, appRow, pause, refusal, times } from './stand-ins.js';
+import { appId, appRow, chunked, pause, refusal, times } from './stand-ins.js';
 
 export const leafOf = (number) => `root.o${Math.floor(number / 100) % 3}.t${number % 100}`;
 const PATHS = ['root', 'root.o0', 'root.o1', 'root.o2', ...times(300, leafOf)];
@@ -34,6 +34,11 @@ export function largeRm() {
     AppsSubmitted: rm.submitted,
     AggregateContainersPreempted: rm.preempted[path] ?? 0,
   });
+  const cache = new Map();
+  const cachedBean = (path) => {
+    if (!(Date.now() - cache.get(path)?.at < 10_000)) cache.set(path, { at: Date.now(), bean: beanOf(path) });
+    return cache.get(path).bean;
+  };
   const totals = (live) => ({
     ...clusterMetrics,
     appsSubmitted: rm.submitted,
@@ -66,10 +71,10 @@ export function largeRm() {
     if (name !== 'jmx') throw refusal(404);
     if (rm.hidesJmx) throw refusal(403);
     const pattern = new RegExp(`^${query.get('qry').replace(/,\*$/, '(,.+)?').replaceAll('*', '[^,]*')}$`);
-    return { beans: PATHS.map(beanOf).filter((bean) => pattern.test(bean.name)) };
+    return { beans: PATHS.filter((path) => pattern.test(beanOf(path).name)).map(cachedBean) };
   }
 
-  vi.spyOn(Client.prototype, 'call').mockImplementation(async ({ name }, { path, decoder, meter }) => {
+  vi.spyOn(Client.prototype, 'call').mockImplementation(async ({ name }, { path, decoder, decode, meter }) => {
     const url = new URL(path, name);
     if (!rm.active) throw new Unreachable('it is down');
     const isActive = url.hostname === rm.active;
@@ -81,7 +86,9 @@ export function largeRm() {
     rm.requests.push({ path, rows, openMs });
     await pause(openMs);
     meter?.(openMs);
-    return decoder.finish(answer);
+    return decode && answer.beans && rows < 300
+      ? decode(chunked(JSON.stringify(answer)), decoder)
+      : decoder.finish(answer);
   });
   onTestFinished(() => void vi.restoreAllMocks());
   return rm;

@@ -5,6 +5,7 @@ import {
   type Ask,
   believable,
   FINAL_STATES,
+  findInOrder,
   isFinished,
   totalAsk,
 } from '../../../core/model/apps/app.js';
@@ -23,6 +24,7 @@ import {
 } from '../../../core/model/cluster/resources.js';
 import { type Fields, fields, keyword, list, text, time } from '../../../core/model/fields.js';
 import { groupBy } from '../../../core/util/collections.js';
+import { reusing } from '../../../core/util/reusing.js';
 import type { Decoder } from './json-stream.js';
 import { applicable, decodedList, envelope, flag, maskedText, partitionName, resources } from './values.js';
 
@@ -197,11 +199,13 @@ export interface AppList {
   areDetailed: boolean;
 }
 
-export function appsDecoder(raw: boolean): Decoder<AppList> {
+/** `known` is in the order of the ids. What an app repeats of its row there is shared with that. */
+export function appsDecoder(raw: boolean, known: readonly App[] = []): Decoder<AppList> {
   let rmTime: number | undefined;
   let areDetailed = true;
   const item = (value: unknown): App => {
-    const app = decodeApp(value, raw);
+    const decoded = decodeApp(value, raw);
+    const app = reusing(findInOrder(known, decoded.id), decoded);
     const { startedTime, elapsedTime, resourceInfo } = fields(value);
     if (!resourceInfo && app.allocated.containers && !isFinished(app)) areDetailed = false;
     const now = app.startedAt && !app.finishedAt ? plus(toFigure(startedTime), applicable(elapsedTime)) : null;

@@ -12,6 +12,7 @@ import {
 } from '../../../core/model/cluster/resources.js';
 import { type Fields, fields, text } from '../../../core/model/fields.js';
 import { compareText, getOrAdd } from '../../../core/util/collections.js';
+import { reusing } from '../../../core/util/reusing.js';
 import { countersOf, layoutOf, loadOf, type MetricLayout } from '../../../yarn/assemble/metrics.js';
 import type { GaugeReading, QueueGauges } from '../../../yarn/assemble/readings.js';
 import { withFifoRoot } from '../../../yarn/assemble/scheduler-shapes.js';
@@ -80,12 +81,14 @@ class Beans {
     return this.#queues;
   }
 
-  finish(): GaugeReading {
+  finish(before?: GaugeReading): GaugeReading {
     if (this.#queues.size === 0) throw new Error('the answer has no QueueMetrics beans');
     for (const [path, labelled] of this.#labelled) {
       const gauges = this.#queues.get(path);
       if (gauges) gauges.load = { ...gauges.load, ...labelled };
     }
+    for (const [path, gauges] of before ? this.#queues : [])
+      this.#queues.set(path, reusing(before?.queues.get(path), gauges));
     const top = this.#top;
     const kind =
       'FairShareMB' in top ? 'fair' : 'GuaranteedMB' in top || 'AMResourceLimitMB' in top ? 'capacity' : null;
@@ -145,8 +148,8 @@ function beansDecoder<Result>(raw: boolean, finish: (beans: Beans) => Result): D
   };
 }
 
-export function jmxDecoder(raw: boolean): Decoder<GaugeReading> {
-  return beansDecoder(raw, (beans) => beans.finish());
+export function jmxDecoder(raw: boolean, before?: GaugeReading): Decoder<GaugeReading> {
+  return beansDecoder(raw, (beans) => beans.finish(before));
 }
 
 export function someBeansDecoder(raw: boolean): Decoder<Map<string, QueueGauges>> {

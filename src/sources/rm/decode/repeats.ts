@@ -5,8 +5,11 @@ import { type Decoder, decodeStream } from './json-stream.js';
 /** Decodes one endpoint's answers, one after another. */
 export type Decode<Result> = (body: AsyncIterable<Buffer>, decoder: Decoder<Result>) => Promise<Result>;
 
-/** For JMX, which the RM caches for ten seconds. A repeated answer gives the very same result as before. */
-export function skippingRepeatedAnswers<Result>(): Decode<Result> {
+/**
+ * For JMX, which the RM caches for ten seconds. A repeated answer gives the very same result as before.
+ * An answer of more than `mostBytes` is not kept.
+ */
+export function skippingRepeatedAnswers<Result>(mostBytes = Number.POSITIVE_INFINITY): Decode<Result> {
   // One buffer serves every answer. A new one each time would set off a full garbage collection.
   let store = Buffer.alloc(0);
   let last: { length: number; result: Result } | undefined;
@@ -26,13 +29,14 @@ export function skippingRepeatedAnswers<Result>(): Decode<Result> {
       yield known.subarray(0, length);
       for (; !next.done; next = await chunks.next()) {
         const needed = length + next.value.length;
-        if (needed > store.length) store = Buffer.concat([store], Math.ceil(1.5 * needed));
-        length += next.value.copy(store, length);
+        if (needed > store.length && needed <= mostBytes) store = Buffer.concat([store], Math.ceil(1.5 * needed));
+        if (needed <= mostBytes) next.value.copy(store, length);
+        length = needed;
         yield next.value;
       }
     };
     const result = await decodeStream(whole(), decoder);
-    last = { length, result };
+    if (length <= mostBytes) last = { length, result };
     return result;
   };
 }

@@ -1,4 +1,5 @@
 import type { AsOf, Problem } from '../../../core/model/snapshot.js';
+import { reusing } from '../../../core/util/reusing.js';
 import { isoTime } from '../../../core/util/units.js';
 import type { Readings } from '../../../yarn/assemble/readings.js';
 import { ALL_ENDPOINTS, asOfReadings, ENDPOINTS, type Endpoint, type EndpointName } from '../endpoints.js';
@@ -30,6 +31,9 @@ export class Answers {
   }
 
   accept({ name }: Endpoint, reading: Readings, askedAt: number): void {
+    // Apps and beans are matched by their names as they are decoded. These keep their places.
+    for (const part of ['scheduler', 'nodes'] as const)
+      if (reading[part]) Object.assign(reading, { [part]: reusing(this.readings[part], reading[part]) });
     Object.assign(this.readings, reading);
     this.#readAt.set(name, askedAt);
     this.#failures.delete(name);

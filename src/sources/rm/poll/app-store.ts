@@ -1,16 +1,18 @@
 // The live apps: the last sweep of all, kept up to date by reading those that came, went or are on the screen.
 
 import { isDeepStrictEqual } from 'node:util';
-import { type App, isFinished, LIVE_STATES, placeInOrder } from '../../../core/model/apps/app.js';
+import { type App, findInOrder, isFinished, LIVE_STATES, placeInOrder } from '../../../core/model/apps/app.js';
 import { appsByQueue } from '../../../core/model/cluster/tallies.js';
 import { isWithin, parentOf } from '../../../core/model/cluster/tree.js';
 import type { Reread } from '../../../core/model/snapshot.js';
 import type { VisibleRows } from '../../../core/model/sources/source.js';
+import { areAppsAlike } from '../../../core/model/sources/steady.js';
 import { groupBy, sumBy } from '../../../core/util/collections.js';
 import { isoTime } from '../../../core/util/units.js';
 import type { Readings } from '../../../yarn/assemble/readings.js';
 import { appPath } from '../actions.js';
-import { appDecoder, appsDecoder } from '../decode/apps.js';
+import { type AppList, appDecoder, appsDecoder } from '../decode/apps.js';
+import type { Decoder } from '../decode/json-stream.js';
 import { needsAppDetail } from '../endpoints.js';
 import { unlessRefused } from '../http/faults.js';
 import { listApps } from './ended-apps.js';
@@ -26,10 +28,10 @@ const QUEUES_A_PASS = 3;
 const MOST_APPS_A_PARENT = 400;
 
 /** Oldest first. */
-function rereadsOf(part: Reread['part'], times: [name: string, at: number][]): Reread[] {
-  return [...groupBy(times, ([, at]) => at)]
+function rereadsOf(part: Reread['part'], times: { name: string; at: number }[]): Reread[] {
+  return [...groupBy(times, ({ at }) => at)]
     .sort(([a], [b]) => a - b)
-    .map(([at, rows]) => ({ part, at: isoTime(at), names: rows.map(([name]) => name) }));
+    .map(([at, rows]) => ({ part, at: isoTime(at), names: rows.map(({ name }) => name) }));
 }
 
 export class AppStore {
@@ -39,7 +41,7 @@ export class AppStore {
   #sweptAt = 0;
   #listedAt = 0;
   /** The rows that were read after the last sweep. An app that has gone is null. */
-  readonly #newer = new Map<string, { at: number; app: App | null }>();
+  readonly #newer = new Map<string, { name: string; at: number; app: App | null }>();
   readonly #byQueue = appsByQueue();
   /** When the apps of each of these queues were last read together. */
   readonly #queuesReadAt = new Map<string, number>();
@@ -74,9 +76,14 @@ export class AppStore {
     if (askedAt <= this.#sweptAt) return;
     for (const read of apps) {
       const app = isFinished(read) ? null : read;
-      this.#newer.set(read.id, { at: askedAt, app });
+      this.#newer.set(read.id, { name: read.id, at: askedAt, app });
       this.#set(read.id, app);
     }
+  }
+
+  /** An app that only runs on is no news. It keeps its row and that row's age, and so costs the frame nothing. */
+  #isNews(app: App): boolean {
+    return app.state !== 'RUNNING' || Boolean(app.asks?.length) || !areAppsAlike(app, findInOrder(this.#all, app.id));
   }
 
   #set(id: string, app: App | null): void {
@@ -93,14 +100,9 @@ export class AppStore {
 
   /** The rows that were read after the last sweep, and the queues whose apps were read after `confirmedAt`. */
   describe(confirmedAt: number): Reread[] {
-    const queues = [...this.#queuesReadAt].filter(([, at]) => at > confirmedAt);
-    return [
-      ...rereadsOf('gauges', queues),
-      ...rereadsOf(
-        'apps',
-        [...this.#newer].flatMap(([id, { at, app }]): [string, number][] => (app ? [[id, at]] : [])),
-      ),
-    ];
+    const queues = [...this.#queuesReadAt].flatMap(([name, at]) => (at > confirmedAt ? { name, at } : []));
+    const apps = [...this.#newer.values()].filter(({ app }) => app);
+    return [...rereadsOf('gauges', queues), ...rereadsOf('apps', apps)];
   }
 
   async readNew(readings: Readings, watch: Watch): Promise<App[]> {
@@ -120,7 +122,7 @@ export class AppStore {
     const leaves = visible.filter((path) => own.has(path));
     const groups = new Map<string, string[]>();
     for (const [parent, paths] of groupBy(leaves, (path) => parentOf(path) ?? path)) {
-      const count = sumBy(this.#all, ({ queue }) => Number(isWithin(queue, parent)));
+      const count = sumBy(own.keys(), (path) => (isWithin(path, parent) && own.get(path)?.length) || 0);
       if (count <= MOST_APPS_A_PARENT) groups.set(parent, paths);
       else for (const path of paths) groups.set(path, [path]);
     }
@@ -148,10 +150,14 @@ export class AppStore {
   async #readSome(filter: string, readings: Readings, watch: Watch): Promise<App[]> {
     const askedAt = Date.now();
     const query = `states=${LIVE_STATES}&${filter}`;
+    const decoder = (): Decoder<AppList> => appsDecoder(this.raw, this.#all);
     const apps = needsAppDetail(readings)
-      ? (await this.send({ path: `/apps?${query}`, decoder: appsDecoder(this.raw), ...watch })).apps
-      : await listApps(this.send, query, watch, undefined, this.raw);
-    this.put(apps, askedAt);
+      ? (await this.send({ path: `/apps?${query}`, decoder: decoder(), ...watch })).apps
+      : await listApps(this.send, query, watch, undefined, decoder);
+    this.put(
+      apps.filter((app) => this.#isNews(app)),
+      askedAt,
+    );
     return apps;
   }
 }

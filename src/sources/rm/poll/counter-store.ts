@@ -1,7 +1,7 @@
 // Reads the beans of the queues on the screen, and lays them over the last sweep of all.
 
 import { lineage, parentOf } from '../../../core/model/cluster/tree.js';
-import { cachedBy, getOrAdd, groupBy, memoize } from '../../../core/util/collections.js';
+import { cachedBy, groupBy, memoize } from '../../../core/util/collections.js';
 import type { GaugeReading, QueueGauges } from '../../../yarn/assemble/readings.js';
 import { someBeansDecoder } from '../decode/jmx.js';
 import { type Decode, skippingRepeatedAnswers } from '../decode/repeats.js';
@@ -32,11 +32,24 @@ export function patternsFor(visible: readonly string[], children: ReadonlyMap<st
   return patterns.sort((a, b) => lineage(b).length - lineage(a).length);
 }
 
+/** The RM serves a bean from its cache for so long. */
+const CACHED_MS = 10_000;
+
+/** The latest answer to one query for beans. */
+interface Beans {
+  decode: Decode<Map<string, QueueGauges>>;
+  gauges?: Map<string, QueueGauges>;
+  /** When it was asked for, if it only repeated the one before. */
+  repeatedAt?: number;
+  /** An answer that was new after a repeated one shows when the RM filled its cache, and so when it next will. */
+  cachedUntil?: number;
+}
+
 export class CounterStore {
   readonly overlay = new NewerRows<QueueGauges>();
   /** When the counters on the screen were last read, or known not to have moved. */
   checkedAt = 0;
-  #decodes = new Map<string, Decode<Map<string, QueueGauges>>>();
+  #beans = new Map<string, Beans>();
   readonly #merge = memoize((swept: GaugeReading, _version: number): GaugeReading => {
     const changed = this.overlay.rows.filter(([path, row]) => row !== swept.queues.get(path));
     if (changed.length === 0) return swept;
@@ -59,19 +72,29 @@ export class CounterStore {
   async read(visible: readonly string[], swept: GaugeReading, settledAt: number, watch: Watch): Promise<void> {
     const askedAt = Date.now();
     const due = visible.filter((path) => this.overlay.readAt(path) < settledAt);
-    const [known, fresh] = [this.#decodes, new Map<string, QueueGauges>()];
-    this.#decodes = new Map();
-    for (const pattern of due.length > 0 ? patternsFor(due, childrenIn(swept)) : []) {
-      const tags = pattern.split('.').map((name, depth) => `q${depth}=${encodeURIComponent(name)}`);
-      const path = `${BEANS}QueueMetrics,${tags}`;
-      const decode = getOrAdd(this.#decodes, path, () => known.get(path) ?? skippingRepeatedAnswers());
-      for (const [queue, gauges] of await this.send({ path, decoder: someBeansDecoder(this.raw), decode, ...watch }))
-        fresh.set(queue, gauges);
+    const patterns = due.length > 0 ? patternsFor(due, childrenIn(swept)) : [];
+    const [known, fresh] = [this.#beans, new Map<string, QueueGauges>()];
+    this.#beans = new Map();
+    for (const pattern of patterns) {
+      const beans = await this.#readBeans(pattern, known.get(pattern) ?? { decode: skippingRepeatedAnswers() }, watch);
+      this.#beans.set(pattern, beans);
+      beans.gauges?.forEach((gauges, queue) => void fresh.set(queue, gauges));
     }
     // An RM that has just stepped down still serves JMX, all zeros.
     const submitted = (queues: Map<string, QueueGauges>): number => queues.get('root')?.counters.apps.submitted ?? 0;
     if (fresh.size > 0 && submitted(fresh) < submitted(swept.queues)) throw new Error('the counters have gone back');
     for (const [path, gauges] of fresh) this.overlay.put(path, gauges, askedAt, swept.queues.get(path));
     this.checkedAt = askedAt;
+  }
+
+  async #readBeans(pattern: string, last: Beans, watch: Watch): Promise<Beans> {
+    const askedAt = Date.now();
+    if (askedAt < (last.cachedUntil ?? 0)) return last;
+    const tags = pattern.split('.').map((name, depth) => `q${depth}=${encodeURIComponent(name)}`);
+    const { decode, repeatedAt } = last;
+    const path = `${BEANS}QueueMetrics,${tags}`;
+    const gauges = await this.send({ path, decoder: someBeansDecoder(this.raw), decode, ...watch });
+    if (gauges === last.gauges) return { decode, gauges, repeatedAt: askedAt };
+    return { decode, gauges, cachedUntil: repeatedAt && repeatedAt + CACHED_MS };
   }
 }

@@ -29,10 +29,9 @@ export async function listApps(
   query: string,
   { meter }: Watch,
   signal?: AbortSignal,
-  raw = false,
+  decoder = () => appsDecoder(false),
 ): Promise<App[]> {
-  const ask = async (path: string): Promise<App[]> =>
-    (await send({ path, decoder: appsDecoder(raw), meter, signal })).apps;
+  const ask = async (path: string): Promise<App[]> => (await send({ path, decoder: decoder(), meter, signal })).apps;
   // 2.9 knows the parameter but not these values.
   return ask(`/apps?${query}&deSelects=resourceInfo,timeouts`).catch((error) =>
     error instanceof Refusal && error.status === 400 ? ask(`/apps?${query}`) : Promise.reject(error),
@@ -48,7 +47,7 @@ export async function listEnded(
   raw = false,
 ): Promise<App[]> {
   const query = `states=${FINAL_STATES.join(',')}&finishedTimeBegin=${Math.max(1, Math.floor(since))}`;
-  const apps = await listApps(send, query, watch, signal, raw);
+  const apps = await listApps(send, query, watch, signal, () => appsDecoder(raw));
   return apps.filter((app) => isFinished(app) && !(Date.parse(app.finishedAt ?? '') < Math.floor(since)));
 }
 

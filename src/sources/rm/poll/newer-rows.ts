@@ -35,8 +35,4 @@ export class NewerRows<Row> {
   get rows(): [string, Row | null][] {
     return [...this.#rows].map(([name, { row }]) => [name, row]);
   }
-
-  get readTimes(): [name: string, at: number][] {
-    return [...this.#rows].filter(([, { row }]) => row).map(([name, { at }]) => [name, at]);
-  }
 }

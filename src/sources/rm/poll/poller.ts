@@ -85,7 +85,7 @@ export class Poller implements Polling {
 
   /** Polls until the returned function is called. */
   start(publish: Listener): () => void {
-    this.reader.expectRepeats();
+    this.reader.expectRepeats(this.options.progressive && !this.options.readsAllAlike);
     const emit = (): void => {
       if (this.#emit === emit) publish(this.reader.snapshot());
     };

@@ -32,6 +32,9 @@ export const SETTINGS_EVERY_MS = 120_000;
 /** The Date header has whole seconds, and `yarn.apps.cache.expire` is 30 s unless it is set. */
 const CACHE_LAG_MS = { least: 1000, most: 65_000 };
 
+/** With more beans than this a screen sweeps them so seldom that no answer repeats the last. */
+const FEW_BEANS_BYTES = 2 ** 20;
+
 const submittedIn = ({ gauges }: Readings): number => gauges?.queues.get('root')?.counters.apps.submitted ?? 0;
 
 /** Reads the endpoints of the active RM, and makes snapshots of their latest answers. */
@@ -89,8 +92,11 @@ export class Reader {
   }
 
   /** From now on, what an answer repeats is not decoded again. A single read would only pay for that. */
-  expectRepeats(): void {
-    this.#decodes = { jmx: skippingRepeatedAnswers(), scheduler: skippingRepeatedItems() };
+  expectRepeats(sweepsSeldom: boolean): void {
+    this.#decodes = {
+      jmx: skippingRepeatedAnswers(sweepsSeldom ? FEW_BEANS_BYTES : undefined),
+      scheduler: skippingRepeatedItems(),
+    };
   }
 
   /** Resolves to whether the RM answered, and rejects if the RM has gone. A caller that comes meanwhile shares it. */
@@ -157,7 +163,7 @@ export class Reader {
       };
       const decode = this.#decodes[endpoint.name];
       const reading = await askEndpoint(endpoint, readings, this.#tooShort, (path) =>
-        this.send({ path, decoder: endpoint.decoder(this.options.raw), decode, ...watch, onDate }),
+        this.send({ path, decoder: endpoint.decoder(this.options.raw, tracker.readings), decode, ...watch, onDate }),
       );
       const readAt = reading.rmTime ? this.#timeOfApps(reading.rmTime, askedAt, answeredAt) : askedAt;
       // An RM that has just stepped down still serves JMX, all zeros. Counters never fall otherwise.

@@ -2,10 +2,10 @@
 // so they tell whether anything has moved, and whether the few apps that were read again account for it.
 
 import { isDeepStrictEqual } from 'node:util';
-import type { App } from '../../../core/model/apps/app.js';
+import { type App, askingApps } from '../../../core/model/apps/app.js';
 import { sumLoads } from '../../../core/model/cluster/resources.js';
 import type { VisibleRows } from '../../../core/model/sources/source.js';
-import { sumBy } from '../../../core/util/collections.js';
+import { cachedBy, sumBy } from '../../../core/util/collections.js';
 import { isoTime } from '../../../core/util/units.js';
 import type { SnapshotOrigin } from '../../../yarn/assemble/assemble.js';
 import type { Readings, SummaryReading } from '../../../yarn/assemble/readings.js';
@@ -34,10 +34,13 @@ export interface TrackedRm {
   read(endpoint: Endpoint, watch: Watch): Promise<boolean>;
 }
 
+const heldMB = cachedBy((apps: readonly App[]) => sumBy(apps, ({ allocated }) => allocated.memoryMB ?? 0));
+
 function agreesWithTotals(apps: readonly App[], { defaultLoad }: SummaryReading): boolean {
+  if (heldMB(apps) !== defaultLoad?.allocated.memoryMB) return false;
   const { allocated, pending, reserved } = sumLoads(apps);
   return (
-    allocated.memoryMB === defaultLoad?.allocated.memoryMB &&
+    allocated.memoryMB === defaultLoad.allocated.memoryMB &&
     allocated.containers === defaultLoad.allocated.containers &&
     pending.containers === defaultLoad.pending.containers &&
     reserved.memoryMB === defaultLoad.reserved.memoryMB
@@ -104,7 +107,7 @@ export class Tracker {
   /** Whether some app has asked for longer than a young one does, so that fresh limits would explain something. */
   get hasLastingWait(): boolean {
     const oldAt = isoTime(this.rm.clock.now - YOUNG_MS);
-    return Boolean(this.readings.apps?.some(({ asks, startedAt }) => asks?.length && (startedAt ?? '') < oldAt));
+    return askingApps(this.#apps.all).some(({ startedAt }) => (startedAt ?? '') < oldAt);
   }
 
   /** Rejects if the RM may have gone. */
@@ -148,8 +151,7 @@ export class Tracker {
 
   get #gapMB(): number {
     const { apps = [], summary } = this.readings;
-    const listed = sumBy(apps, ({ allocated }) => allocated.memoryMB ?? 0);
-    return Math.abs(listed - (summary?.defaultLoad?.allocated.memoryMB ?? Number.POSITIVE_INFINITY));
+    return Math.abs(heldMB(apps) - (summary?.defaultLoad?.allocated.memoryMB ?? Number.POSITIVE_INFINITY));
   }
 
   /** Reads those that came or went, and those on the screen. Resolves to the memory of the young ones. */
@@ -163,7 +165,7 @@ export class Tracker {
     this.#apps.put(gone, askedAt);
     const young = askedAt - this.#submittedAt < YOUNG_MS ? await this.#apps.readNew(readings, watch) : [];
     await this.#apps.readRows(visible, watch);
-    return young.length < MANY.young ? 0 : sumBy(young, ({ allocated }) => allocated.memoryMB ?? 0);
+    return young.length < MANY.young ? 0 : heldMB(young);
   }
 
   #isWhole(witness: Endpoint): boolean {
