@@ -1,6 +1,6 @@
 import type { Queue } from '../../core/model/cluster/queue.js';
 import { mapSource, type Source } from '../../core/model/sources/source.js';
-import { cachedBy, memoize } from '../../core/util/collections.js';
+import { memoize } from '../../core/util/collections.js';
 
 const WINDOW_MS = 60_000;
 /** JMX is cached for 10 s, so a shorter span would show its steps as bursts. */
@@ -27,21 +27,28 @@ function hasReset(before: Sample, now: Sample): boolean {
   return [...before.preempted].some(([path, count]) => (now.preempted.get(path) ?? 0) < count);
 }
 
-/** The same object for a queue that comes again, so that all that follows can skip it. */
-const withNoRate = cachedBy((queue: Queue): Queue => ({ ...queue, preemptedPerMinute: 0 }));
+interface Rated {
+  input: Queue[];
+  rates: string;
+  output: Queue[];
+}
 
-function withQueueRates(queues: Queue[], rates: Map<string, number>): Queue[] {
-  return queues.map((queue) => {
+/** A queue that comes again with the same rate gives the same object, so that all that follows can skip it. */
+function withQueueRates(queues: Queue[], rates: Map<string, number>, last: Rated | undefined): Queue[] {
+  const hadRates = Boolean(last?.rates);
+  return queues.map((queue, place) => {
+    const kept = last?.input[place] === queue ? last.output[place] : undefined;
+    if (kept && !hadRates && rates.size === 0) return kept;
     if (queue.preempted.containers === null) return queue;
-    const rate = rates.get(queue.path);
-    return rate ? { ...queue, preemptedPerMinute: rate } : withNoRate(queue);
+    const preemptedPerMinute = rates.get(queue.path) ?? 0;
+    return kept?.preemptedPerMinute === preemptedPerMinute ? kept : { ...queue, preemptedPerMinute };
   });
 }
 
 /** Fills in `preemptedPerMinute`. Rates start again whenever the counters do. */
 export function withRates(source: Source): Source {
   let samples: Sample[] = [];
-  let rated: { input: Queue[]; rates: string; output: Queue[] } | undefined;
+  let rated: Rated | undefined;
   return mapSource(source, (snapshot) => {
     const { queues, asOf } = snapshot;
     if (!asOf.gauges || queues?.[0]?.preempted.containers == null) return snapshot;
@@ -65,7 +72,7 @@ export function withRates(source: Source): Source {
     });
     // Most rounds change neither, and the same list lets all that follows skip its work.
     if (rated?.input !== queues || rated.rates !== String(rates))
-      rated = { input: queues, rates: String(rates), output: withQueueRates(queues, new Map(rates)) };
+      rated = { input: queues, rates: String(rates), output: withQueueRates(queues, new Map(rates), rated) };
     return { ...snapshot, queues: rated.output };
   });
 }

@@ -166,6 +166,14 @@ describe('the history', () => {
     expect(frames[0].queues).toBe(frames.at(-1).queues);
   });
 
+  test('of a large RM is as long as its new rows allow', () => {
+    const apps = Array.from({ length: 2000 }, (_, number) => app(`application_1_${number}`));
+    const kept = (appsAt) =>
+      historyOf(Array.from({ length: 100 }, (_, at) => frame(at, { apps: appsAt(at) }))).frames();
+    expect(kept((at) => apps.with(at, { ...apps[at] }))).toHaveLength(100);
+    expect(kept(() => apps.map((each) => ({ ...each })))).toHaveLength(29);
+  });
+
   test.each([
     [39_999, [0, 1, 2, 3]],
     [40_000, [2, 3]],
