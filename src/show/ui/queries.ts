@@ -1,13 +1,17 @@
 // What is fetched on demand.
 
+import { type Need, Schedule } from '../../core/model/sources/schedule.js';
+import { clamp, getOrAdd } from '../../core/util/collections.js';
 import { messageOf } from '../../core/util/errors.js';
 
 export interface Query<Value> {
   /** Equal keys are the same query. */
   key: string;
   load(signal: AbortSignal): Promise<Value>;
-  /** Loads again so long after the last answer, or after a multiple of the time that it took, if that is longer. */
+  /** Loads again so often, or as much more seldom as the view's repeated queries together can afford. */
   everyMs?: number;
+  /** Set where a view asks several clusters, since a slow one need not hold the others back. */
+  server?: string;
   /** Waits before the first load, so that a selection that only passes by asks nothing. */
   delayMs?: number;
 }
@@ -20,9 +24,10 @@ export function readyValue<Value>(result: Result<Value>): Value | undefined {
 }
 
 const LOADING = { status: 'loading' } as const;
-/** A repeated query is open for a twentieth of the time at most. */
-const REST_FACTOR = 19;
+/** A result does not show its age, so it is never left for longer. */
 const LONGEST_REST_MS = 60_000;
+
+const needOf = ({ key, everyMs = 0 }: Query<unknown>): Need => ({ name: key, freshForMs: everyMs, weight: 1 });
 
 /** The queries of one view. */
 export class Queries {
@@ -30,6 +35,7 @@ export class Queries {
   version = 0;
   readonly #results = new Map<string, Result<unknown>>();
   readonly #running = new Map<string, () => void>();
+  readonly #schedules = new Map<string | undefined, Schedule>();
   #wanted: Query<unknown>[] = [];
 
   constructor(private readonly onResult: () => void) {}
@@ -46,6 +52,7 @@ export class Queries {
       this.#running.get(key)?.();
       this.#running.delete(key);
       this.#results.delete(key);
+      for (const schedule of this.#schedules.values()) schedule.forget(key);
     }
     for (const query of wanted) {
       const isSettled = query.everyMs === undefined && this.#results.has(query.key);
@@ -64,7 +71,19 @@ export class Queries {
     for (const query of this.#wanted) this.#start({ ...query, delayMs: 0 });
   }
 
-  #start({ key, load, everyMs, delayMs }: Query<unknown>): void {
+  /** How long a query that has just been answered rests. */
+  #restMs(query: Query<unknown>, askedAt: number): number {
+    const schedule = getOrAdd(this.#schedules, query.server, () => new Schedule(() => performance.now()));
+    const others = this.#wanted.filter(
+      ({ key, server, everyMs }) => everyMs && key !== query.key && server === query.server,
+    );
+    schedule.note(needOf(query), askedAt, performance.now() - askedAt);
+    const [own] = schedule.plan([query, ...others].map(needOf));
+    return clamp((own?.dueAt ?? 0) - performance.now(), 0, LONGEST_REST_MS);
+  }
+
+  #start(query: Query<unknown>): void {
+    const { key, load, everyMs, delayMs } = query;
     const stopped = new AbortController();
     const run = async (): Promise<void> => {
       const started = performance.now();
@@ -73,8 +92,7 @@ export class Queries {
         (error): Result<unknown> => ({ status: 'failed', message: messageOf(error) }),
       );
       if (stopped.signal.aborted) return;
-      const restMs = Math.min(LONGEST_REST_MS, REST_FACTOR * (performance.now() - started));
-      if (everyMs !== undefined) timer = setTimeout(run, Math.max(everyMs, restMs));
+      if (everyMs !== undefined) timer = setTimeout(run, this.#restMs(query, started));
       this.#results.set(key, result);
       this.version++;
       this.onResult();

@@ -11,7 +11,7 @@ const EVERY_MS = 5000;
 /** Each cluster has its own query, so that one that is down holds up no other. The open one needs none. */
 function summaryQuery({ host: { clusters }, state }: Session, name: string): Query<Snapshot> | undefined {
   if (!clusters || (name === clusters.current?.name && state.latest)) return undefined;
-  return { key: `cluster ${name}`, everyMs: EVERY_MS, load: () => clusters.summary(name) };
+  return { key: `cluster ${name}`, server: name, everyMs: EVERY_MS, load: () => clusters.summary(name) };
 }
 
 function rowsOf(session: Session, name: string): ClusterRow[] {

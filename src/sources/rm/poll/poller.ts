@@ -1,12 +1,12 @@
 // Serves the wants of one RM as they fall due, and publishes a snapshot after each round.
 
 import type { Snapshot } from '../../../core/model/snapshot.js';
+import { backoffMs, LONGEST_SEARCH_PAUSE_MS, Schedule } from '../../../core/model/sources/schedule.js';
 import type { Listener, Part, Polling, VisibleRows } from '../../../core/model/sources/source.js';
 import { Alarm } from '../../../core/util/alarm.js';
 import { messageOf } from '../../../core/util/errors.js';
 import type { Reader } from './reader.js';
 import { type Ask, askAndShow, askWhileDecoding } from './rounds.js';
-import { backoffMs, LONGEST_SEARCH_PAUSE_MS, Schedule } from './schedule.js';
 import type { Want } from './want.js';
 import { type Situation, wantsOf } from './wants.js';
 

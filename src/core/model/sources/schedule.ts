@@ -1,8 +1,19 @@
-// Decides when each want is read: as often as it asks, or as much more seldom as its cost demands.
+// Decides when each thing is read from one server: as often as it asks, or as much more seldom as its cost demands.
 
-import { clamp, sumBy } from '../../../core/util/collections.js';
-import { divideByWeight } from '../../../core/util/shares.js';
-import type { Want } from './want.js';
+import { clamp, sumBy } from '../../util/collections.js';
+import { divideByWeight } from '../../util/shares.js';
+
+/** Something that is to be read again and again, and how fresh it should be kept. */
+export interface Need {
+  name: string;
+  freshForMs: number;
+  /** Its claim on the time that requests may take, where that does not suffice for all. */
+  weight: number;
+  /** When something else last read the same. */
+  readAt?: number;
+  /** It is known to be out of date, and is read at this time if the budget has room. */
+  wantedAt?: number;
+}
 
 /** All requests together are open for at most a tenth of the time. The rest of that tenth is for `/info` and for noise. */
 const BUDGET = 0.085;
@@ -52,7 +63,7 @@ export class Schedule {
     this.#paidAt = Math.max(this.#paidAt, this.now()) + openMs / BUDGET;
   }
 
-  note({ name }: Want, askedAt: number, openMs: number, hasFailed: boolean, delayMs: number): void {
+  note({ name }: Need, askedAt: number, openMs: number, hasFailed = false, delayMs = 0): void {
     const { costs = [], failures: earlier = 0 } = this.#tracks.get(name) ?? {};
     this.#spend(openMs);
     if (hasFailed) {
@@ -71,14 +82,18 @@ export class Schedule {
     for (const name of names) Object.assign(this.#tracks.get(name) ?? {}, { askedAt: AT_ONCE, retryAt: AT_ONCE });
   }
 
+  forget(name: string): void {
+    this.#tracks.delete(name);
+  }
+
   /** The median of its latest requests, so that one slow answer does not make the screen stale for a minute. */
-  costMs({ name }: Want): number {
+  costMs({ name }: Need): number {
     const costs = this.#tracks.get(name)?.costs ?? [];
     return costs.toSorted((a, b) => a - b)[(costs.length - 1) >> 1] ?? 0;
   }
 
   /** When each of all that is wanted is due. */
-  plan(wants: readonly Want[]): { want: Want; dueAt: number }[] {
+  plan<Want extends Need>(wants: readonly Want[]): { want: Want; dueAt: number }[] {
     const usersShare = sumBy(this.#recentUsers, ({ openMs }) => openMs) / WINDOW_MS;
     const hasRoom = this.#paidAt < this.now() + WINDOW_MS;
     const claims = wants.map((want) => ({ weight: want.weight, min: 0, max: this.costMs(want) / want.freshForMs }));
