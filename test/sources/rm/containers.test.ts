@@ -217,6 +217,16 @@ describe('the figures of a run', () => {
   });
 
   test.each([
+    [`https://s:1/history/${APP}/1`, 1],
+    [`http://other-rm:1/proxy/${APP}/`, 2],
+    ['https://login:1/sso', 2],
+  ])('that the RM sends to %s cost it %i requests when asked for twice', async (page, asked) => {
+    const { figures, requests } = inspecting(HISTORY, { ...pageAt(page), '/api/v1/applications/': [1] });
+    for (const _ of [1, 2]) await figures(appOf(1, { applicationType: 'SPARK', ...OVER }), true).catch(() => undefined);
+    expect(requests.filter(({ url }) => url.startsWith('http://rm.test/proxy/'))).toHaveLength(asked);
+  });
+
+  test.each([
     ['TEZ', OVER, {}, 'only Spark and MapReduce tell what they used'],
     ['MAPREDUCE', {}, {}, 'it tells what it used only once it has ended'],
     ['MAPREDUCE', OVER, {}, 'the RM names no job history server'],

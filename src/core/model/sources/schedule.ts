@@ -1,6 +1,6 @@
 // Decides when each thing is read from one server: as often as it asks, or as much more seldom as its cost demands.
 
-import { clamp, sumBy } from '../../util/collections.js';
+import { clamp, firstPlace, sumBy } from '../../util/collections.js';
 import { divideByWeight } from '../../util/shares.js';
 
 /** Something that is to be read again and again, and how fresh it should be kept. */
@@ -42,7 +42,8 @@ interface Track {
 
 export class Schedule {
   readonly #tracks = new Map<string, Track>();
-  #users: { at: number; openMs: number }[] = [];
+  /** The requests that were charged in the last window, oldest first. */
+  readonly #users: { at: number; openMs: number }[] = [];
   /** When the budget will have paid for all the requests so far. */
   #paidAt = AT_ONCE;
 
@@ -51,12 +52,17 @@ export class Schedule {
 
   /** What a user asks for is sent at once, and the polls make up for it. */
   charge(openMs: number): void {
-    this.#users = [...this.#recentUsers, { at: this.now(), openMs }];
+    this.#recentUsers.push({ at: this.now(), openMs });
     this.#spend(openMs);
   }
 
   get #recentUsers(): { at: number; openMs: number }[] {
-    return this.#users.filter(({ at }) => at > this.now() - WINDOW_MS);
+    const since = this.now() - WINDOW_MS;
+    this.#users.splice(
+      0,
+      firstPlace(this.#users, ({ at }) => at > since),
+    );
+    return this.#users;
   }
 
   #spend(openMs: number): void {

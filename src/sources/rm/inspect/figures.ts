@@ -19,6 +19,7 @@ import { askingAt, throughProxy } from './progress.js';
 import type { Servers } from './servers.js';
 
 const MOST_NODES = 8;
+const MOST_PAGES = 2000;
 
 export interface Asker {
   servers: Servers;
@@ -26,21 +27,24 @@ export interface Asker {
   watch: { meter: Meter; signal?: AbortSignal };
   /** A record that the job has left in the cluster's file system. */
   stored(app: App): Promise<AskJob>;
+  /** Where the RM has sent the askers about ended apps, since several ask about each. */
+  pages: Map<string, URL>;
 }
 
 /** The RM's proxy answers for an ended app by naming its page on a history server. */
-async function pageOf(
-  servers: Servers,
-  rm: Address,
-  app: App,
-  watch: { meter: Meter; signal?: AbortSignal },
-): Promise<URL | undefined> {
+async function pageOf({ servers, rm, watch, pages }: Asker, app: App): Promise<URL | undefined> {
+  if (pages.has(app.id)) return pages.get(app.id);
   const answer = await throughProxy(servers, rm, app, watch, (ask) => ask('/')).catch((error) => error);
   // An RM that does not answer says nothing of whether there is a record.
   if (answer instanceof Unreachable || (answer instanceof Refusal && answer.status >= 500)) throw answer;
   watch.signal?.throwIfAborted();
   const named = answer instanceof Redirect ? answer.target : undefined;
-  return named && /^https?:$/.test(named.protocol) ? named : undefined;
+  const page = named && /^https?:$/.test(named.protocol) ? named : undefined;
+  // A standby or a login page also redirects, and only for now.
+  const isLasting = page?.pathname.includes(app.id.replace('application', '')) && !page.pathname.includes('/proxy/');
+  if (page && isLasting) pages.set(app.id, page);
+  if (pages.size > MOST_PAGES) pages.delete(pages.keys().next().value ?? '');
+  return page;
 }
 
 /** A node publishes the peak of each container's processes only if `yarn.nodemanager.container-metrics.period-ms` is set. */
@@ -75,13 +79,14 @@ const isUnknownThere = (error: unknown): boolean => error instanceof Refusal && 
 
 /** Gives `read` the record of a run: the job's own interface while it runs, and afterwards a history server. */
 export async function withRecord<Result>(
-  { servers, rm, watch, stored }: Asker,
+  asker: Asker,
   app: App,
   read: (ask: AskJob) => Promise<Result>,
 ): Promise<Result> {
+  const { servers, rm, watch, stored } = asker;
   const { recordAt } = frameworkOf(app);
   if (!recordAt) throw new NoRecord('only Spark and MapReduce tell what they used');
-  const page = isFinished(app) && !recordAt(app, undefined) ? await pageOf(servers, rm, app, watch) : undefined;
+  const page = isFinished(app) && !recordAt(app, undefined) ? await pageOf(asker, app) : undefined;
   const place = recordAt(app, page);
   if (!place) {
     const ask =

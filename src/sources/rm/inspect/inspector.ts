@@ -21,10 +21,12 @@ export function rmInspector(
   meter: Meter,
 ): Required<Pick<Source, 'logs' | 'records' | 'nodeContents'>> {
   const reader = new LogReader(servers);
+  const pages: Asker['pages'] = new Map();
   const asker = async (signal?: AbortSignal): Promise<Asker> => ({
     servers,
     rm: await connection.address(),
     watch: { meter, signal },
+    pages,
     stored: (app) => storedRecord(app, signal),
   });
   const masterLog = async ({ id }: App, signal?: AbortSignal): Promise<string> => {
