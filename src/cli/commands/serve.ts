@@ -14,7 +14,7 @@ import { type Io, offer, outliveOutput, troubleReporter } from '../io.js';
 import { decimal, text } from '../options/option.js';
 import { MONITOR_OPTIONS, RM_OPTIONS, ROTATION_OPTIONS, SOURCE_OPTIONS } from '../options/shared.js';
 import { recordedRuns, recordingTo } from '../recording-to.js';
-import { type Published, serveMetrics } from '../serving/metrics-server.js';
+import { type Poll, type Published, readyToServe, serveMetrics } from '../serving/metrics-server.js';
 import { runHook } from '../serving/on-alert.js';
 import { StateFile } from '../serving/state-file.js';
 import { openSource } from '../sources/open.js';
@@ -67,9 +67,9 @@ async function run(args: ArgumentsOf<typeof OPTIONS>, io: Io): Promise<void> {
     onFault: (fault) => io.say(`${fault}; it will be tried again`),
   });
 
-  let latest: { snapshot?: Snapshot; faults: string[] } = { faults: [] };
+  let latest: { poll?: Poll; faults: string[] } = { faults: [] };
   const published = (): Published => ({
-    snapshot: latest.snapshot,
+    poll: latest.poll,
     alerts: watcher.firing,
     unsent: outbox.waiting.length,
     faults: [...latest.faults, outbox.fault, file.fault].filter((fault) => fault !== undefined),
@@ -102,7 +102,8 @@ async function run(args: ArgumentsOf<typeof OPTIONS>, io: Io): Promise<void> {
     reportFile(file.fault);
     reportStrays(snapshot);
     const isRecorded = (await recorder?.append(snapshot)) ?? true;
-    latest = { snapshot, faults: [...blindTo(snapshot), ...(isRecorded ? [] : ['frames are being lost'])] };
+    const faults = [...blindTo(snapshot), ...(isRecorded ? [] : ['frames are being lost'])];
+    latest = { poll: await readyToServe(snapshot), faults };
   }
 }
 

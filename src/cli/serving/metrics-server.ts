@@ -2,15 +2,20 @@ import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import type { Alert } from '../../core/model/results/alerts.js';
 import type { Snapshot } from '../../core/model/snapshot.js';
-import { memoize } from '../../core/util/collections.js';
 import { codeOf, messageOf, UsageError } from '../../core/util/errors.js';
+import { inTurns } from '../../core/util/turns.js';
 import { plural } from '../../core/util/units.js';
-import { prometheusText, serveText, upText, waitsText } from '../../show/output/prometheus.js';
+import { prometheusFamilies, prometheusText, serveText, upText, waitsText } from '../../show/output/prometheus.js';
 import { safeText } from '../../show/present/text.js';
 
+export interface Poll {
+  snapshot: Snapshot;
+  figures: Buffer[];
+}
+
 export interface Published {
-  /** Undefined before the first poll. */
-  snapshot: Snapshot | undefined;
+  /** Undefined before the first. */
+  poll: Poll | undefined;
   alerts: readonly Alert[];
   /** How many starts and ends the hook has not yet taken. */
   unsent: number;
@@ -25,21 +30,25 @@ export function parseListen(given: string): { host: string; port: number } {
   return { host: host || '127.0.0.1', port: Number(port) };
 }
 
+/** The text is made ahead and in turns, so that no scrape waits for it. */
+export async function readyToServe(snapshot: Snapshot): Promise<Poll> {
+  const figures: Buffer[] = [];
+  for await (const family of inTurns(prometheusFamilies(snapshot))) figures.push(Buffer.from(family));
+  return { snapshot, figures: [...figures, Buffer.from(waitsText(snapshot))] };
+}
+
 /** Answers from what the last poll left. A snapshot older than `freshMs` counts as stale, as when a poll hangs. */
 export async function serveMetrics(listen: string, published: () => Published, freshMs: number): Promise<Server> {
-  const render = memoize((snapshot: Snapshot, isOld: boolean): [Snapshot, Buffer] => {
-    const shown = isOld ? { ...snapshot, source: { ...snapshot.source, stale: 'the last poll is old' } } : snapshot;
-    return [shown, Buffer.from(prometheusText(shown))];
-  });
   const isOld = (snapshot: Snapshot): boolean =>
     snapshot.source.kind === 'rm' && Date.now() - Date.parse(snapshot.time) > freshMs;
-  const faultsOf = ({ snapshot, faults }: Published): string[] =>
-    snapshot && isOld(snapshot) ? [`the last poll is of ${snapshot.time}`, ...faults] : faults;
+  const faultsOf = ({ poll, faults }: Published): string[] =>
+    poll && isOld(poll.snapshot) ? [`the last poll is of ${poll.snapshot.time}`, ...faults] : faults;
   const metrics = (state: Published): (Buffer | string)[] => {
     const own = serveText(faultsOf(state).length, state.unsent, state.alerts);
-    if (!state.snapshot) return [own, upText(false)];
-    const [shown, figures] = render(state.snapshot, isOld(state.snapshot));
-    return [figures, waitsText(shown), own];
+    if (!state.poll) return [own, upText(false)];
+    const { snapshot, figures } = state.poll;
+    if (!isOld(snapshot)) return [...figures, own];
+    return [prometheusText({ ...snapshot, source: { ...snapshot.source, stale: 'the last poll is old' } }), own];
   };
   const health = (state: Published): [status: number, lines: string[]] => {
     const faults = faultsOf(state);

@@ -57,7 +57,7 @@ const LOADS: Record<keyof Load, string> = {
   reserved: 'reserved on nodes',
 };
 
-function queueFamilies(queues: Queue[]): string[] {
+function* queueFamilies(queues: Queue[]): Generator<string> {
   const rows = queues.map((queue) => ({ queue, labels: labelled({ queue: queue.path, leaf: String(queue.leaf) }) }));
   const shares = rows.flatMap(({ queue, labels }) =>
     Object.entries(queue.partitions).map(([partition, share]) => ({
@@ -71,98 +71,97 @@ function queueFamilies(queues: Queue[]): string[] {
     rows.flatMap(({ queue, labels }) =>
       values(queue).map(([key, value]): Sample => [`${labels},${label}="${key}"`, value]),
     );
-  return [
-    ...(Object.keys(LOADS) as (keyof Load)[]).flatMap((kind) => [
-      ...resourceFamilies(
-        `yarn_queue_${kind}`,
-        LOADS[kind],
-        shares.map(({ labels, share }) => [labels, share[kind]]),
-      ),
-      family(
-        `yarn_queue_${kind}_containers`,
-        `Containers ${LOADS[kind]}.`,
-        shares.map(({ labels, share }) => [labels, share[kind].containers]),
-      ),
+  for (const kind of Object.keys(LOADS) as (keyof Load)[]) {
+    yield* resourceFamilies(
+      `yarn_queue_${kind}`,
+      LOADS[kind],
+      shares.map(({ labels, share }) => [labels, share[kind]]),
+    );
+    yield family(
+      `yarn_queue_${kind}_containers`,
+      `Containers ${LOADS[kind]}.`,
+      shares.map(({ labels, share }) => [labels, share[kind].containers]),
+    );
+  }
+  yield* resourceFamilies(
+    'yarn_queue_guaranteed',
+    'guaranteed to the queue',
+    shares.map(({ labels, share }) => [labels, share.guaranteed]),
+  );
+  yield* resourceFamilies(
+    'yarn_queue_maximum',
+    'that the queue may hold',
+    shares.map(({ labels, share }) => [labels, share.maximum]),
+  );
+  yield family(
+    'yarn_queue_apps',
+    'Unfinished apps.',
+    split('state', ({ apps }) => [
+      ['running', apps.running],
+      ['pending', apps.pending],
     ]),
-    ...resourceFamilies(
-      'yarn_queue_guaranteed',
-      'guaranteed to the queue',
-      shares.map(({ labels, share }) => [labels, share.guaranteed]),
+  );
+  yield family(
+    'yarn_queue_apps_submitted_total',
+    'Apps submitted.',
+    each(({ apps }) => apps.submitted),
+  );
+  yield family(
+    'yarn_queue_apps_ended_total',
+    'Apps ended.',
+    split('state', ({ apps }) => [
+      ['completed', apps.completed],
+      ['killed', apps.killed],
+      ['failed', apps.failed],
+    ]),
+  );
+  yield family(
+    'yarn_queue_apps_by_age',
+    'Running apps in disjoint age buckets.',
+    split(
+      'from_minutes',
+      (queue) => queue.runtimeBuckets?.map((bucket) => [String(bucket.fromMinutes), bucket.apps]) ?? [],
     ),
-    ...resourceFamilies(
-      'yarn_queue_maximum',
-      'that the queue may hold',
-      shares.map(({ labels, share }) => [labels, share.maximum]),
-    ),
-    family(
-      'yarn_queue_apps',
-      'Unfinished apps.',
-      split('state', ({ apps }) => [
-        ['running', apps.running],
-        ['pending', apps.pending],
-      ]),
-    ),
-    family(
-      'yarn_queue_apps_submitted_total',
-      'Apps submitted.',
-      each(({ apps }) => apps.submitted),
-    ),
-    family(
-      'yarn_queue_apps_ended_total',
-      'Apps ended.',
-      split('state', ({ apps }) => [
-        ['completed', apps.completed],
-        ['killed', apps.killed],
-        ['failed', apps.failed],
-      ]),
-    ),
-    family(
-      'yarn_queue_apps_by_age',
-      'Running apps in disjoint age buckets.',
-      split(
-        'from_minutes',
-        (queue) => queue.runtimeBuckets?.map((bucket) => [String(bucket.fromMinutes), bucket.apps]) ?? [],
-      ),
-    ),
-    family(
-      'yarn_queue_waiting_apps',
-      'Waiting apps by cause.',
-      split('cause', (queue) => queue.waiting?.map(({ cause, apps }) => [cause, apps]) ?? []),
-    ),
-    family(
-      'yarn_queue_preempted_containers_total',
-      'Containers preempted.',
-      each(({ preempted }) => preempted.containers),
-    ),
-    family(
-      'yarn_queue_preempted_memory_bytes_total',
-      'Memory of preempted containers.',
-      each(({ preempted }) => bytes(preempted.memoryMB)),
-    ),
-    family(
-      'yarn_queue_preempted_vcores_total',
-      'Vcores of preempted containers.',
-      each(({ preempted }) => preempted.vcores),
-    ),
-    family(
-      'yarn_queue_preempted_memory_byte_seconds_total',
-      'Memory times lifetime of preempted containers.',
-      each(({ preempted }) => bytes(preempted.memoryMBSeconds)),
-    ),
-    family(
-      'yarn_queue_preempted_vcore_seconds_total',
-      'Vcores times lifetime of preempted containers.',
-      each(({ preempted }) => preempted.vcoreSeconds),
-    ),
-  ];
+  );
+  yield family(
+    'yarn_queue_waiting_apps',
+    'Waiting apps by cause.',
+    split('cause', (queue) => queue.waiting?.map(({ cause, apps }) => [cause, apps]) ?? []),
+  );
+  yield family(
+    'yarn_queue_preempted_containers_total',
+    'Containers preempted.',
+    each(({ preempted }) => preempted.containers),
+  );
+  yield family(
+    'yarn_queue_preempted_memory_bytes_total',
+    'Memory of preempted containers.',
+    each(({ preempted }) => bytes(preempted.memoryMB)),
+  );
+  yield family(
+    'yarn_queue_preempted_vcores_total',
+    'Vcores of preempted containers.',
+    each(({ preempted }) => preempted.vcores),
+  );
+  yield family(
+    'yarn_queue_preempted_memory_byte_seconds_total',
+    'Memory times lifetime of preempted containers.',
+    each(({ preempted }) => bytes(preempted.memoryMBSeconds)),
+  );
+  yield family(
+    'yarn_queue_preempted_vcore_seconds_total',
+    'Vcores times lifetime of preempted containers.',
+    each(({ preempted }) => preempted.vcoreSeconds),
+  );
 }
 
 export function upText(isUp: boolean): string {
   return family('yarn_top_up', 'Whether the source could be read.', [['', Number(isUp)]]);
 }
 
-export function prometheusText({ source, asOf, cluster, queues, problems }: Snapshot): string {
-  const status = [
+/** Each is made as it is taken, since all of a large cluster's would hold a server up. */
+export function* prometheusFamilies({ source, asOf, cluster, queues, problems }: Snapshot): Generator<string> {
+  yield* [
     upText(!source.stale),
     family('yarn_top_problems', 'Parts that could not be read, or did not add up.', [['', problems.length]]),
     family(
@@ -172,10 +171,9 @@ export function prometheusText({ source, asOf, cluster, queues, problems }: Snap
     ),
   ];
   // Prometheus would stamp old figures with the present time.
-  if (source.stale) return status.join('');
+  if (source.stale) return;
   const { rm } = cluster;
-  return [
-    ...status,
+  yield* [
     ...resourceFamilies(
       'yarn_cluster',
       'on nodes in service',
@@ -214,8 +212,12 @@ export function prometheusText({ source, asOf, cluster, queues, problems }: Snap
     family('yarn_rm_garbage_ratio', 'The share of the time in which the RM collects garbage.', [
       ['', ratio(rm?.garbagePercent)],
     ]),
-    ...queueFamilies(queues ?? []),
-  ].join('');
+  ];
+  yield* queueFamilies(queues ?? []);
+}
+
+export function prometheusText(snapshot: Snapshot): string {
+  return [...prometheusFamilies(snapshot)].join('');
 }
 
 export function waitsText(snapshot: Snapshot): string {
