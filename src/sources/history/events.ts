@@ -128,7 +128,8 @@ export function eventDetector(): (snapshot: Snapshot, ended?: readonly EndedBatc
       appPreemptions(previous.apps, after.apps),
     ];
     if (!isFirst) intervalMs = Date.parse(after.time) - Date.parse(previous.time);
-    if (previous.queues && after.queues) {
+    // A screen's first frame may have only some of the queues, and then no time for them.
+    if (previous.queues && after.queues && previous.asOf.gauges !== null) {
       if (previous.cluster.id === after.cluster.id) groups.push(queuePreemptions(previous.queues, after.queues));
       if (previous.asOf.limits !== after.asOf.limits) groups.push(configChanges(previous.queues, after.queues));
       // Beans outlive their queues, so a tree from beans is not comparable with the scheduler's.

@@ -2,6 +2,9 @@
 
 import { type Decoder, decodeStream } from './json-stream.js';
 
+/** The beans of about 250 queues. A screen sweeps more than that so seldom that no answer repeats the last. */
+export const FEW_BEANS_BYTES = 2 ** 20;
+
 /** Decodes one endpoint's answers, one after another. */
 export type Decode<Result> = (body: AsyncIterable<Buffer>, decoder: Decoder<Result>) => Promise<Result>;
 

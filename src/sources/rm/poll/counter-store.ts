@@ -13,9 +13,13 @@ import type { Send, Watch } from './want.js';
 const MOST_BEANS = 300;
 const MOST_SIBLINGS_A_ROW = 50;
 /** These have a meaning in a bean's name or in a pattern. Such a queue comes with its siblings, or with the sweep. */
-const NOT_IN_A_QUERY = /[,=:"*?\s]/;
+export const NOT_IN_A_QUERY = /[,=:"*?\s]/;
 
 const childrenIn = cachedBy((swept: GaugeReading) => groupBy(swept.queues.keys(), parentOf));
+
+export function beansPath(pattern: string): string {
+  return `${BEANS}QueueMetrics,${pattern.split('.').map((name, depth) => `q${depth}=${encodeURIComponent(name)}`)}`;
+}
 
 /** Paths whose last part may be `*`, the deepest first. */
 export function patternsFor(visible: readonly string[], children: ReadonlyMap<string | null, string[]>): string[] {
@@ -90,10 +94,8 @@ export class CounterStore {
   async #readBeans(pattern: string, last: Beans, watch: Watch): Promise<Beans> {
     const askedAt = Date.now();
     if (askedAt < (last.cachedUntil ?? 0)) return last;
-    const tags = pattern.split('.').map((name, depth) => `q${depth}=${encodeURIComponent(name)}`);
     const { decode, repeatedAt } = last;
-    const path = `${BEANS}QueueMetrics,${tags}`;
-    const gauges = await this.send({ path, decoder: someBeansDecoder(this.raw), decode, ...watch });
+    const gauges = await this.send({ path: beansPath(pattern), decoder: someBeansDecoder(this.raw), decode, ...watch });
     if (gauges === last.gauges) return { decode, gauges, repeatedAt: askedAt };
     return { decode, gauges, cachedUntil: repeatedAt && repeatedAt + CACHED_MS };
   }

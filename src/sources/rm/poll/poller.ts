@@ -85,11 +85,13 @@ export class Poller implements Polling {
 
   /** Polls until the returned function is called. */
   start(publish: Listener): () => void {
-    this.reader.expectRepeats(this.options.progressive && !this.options.readsAllAlike);
+    const isOnlyShown = this.options.progressive && !this.options.readsAllAlike;
+    this.reader.expectRepeats(isOnlyShown);
     const emit = (): void => {
       if (this.#emit === emit) publish(this.reader.snapshot());
     };
     this.#emit = emit;
+    if (isOnlyShown) this.reader.onGlimpse = emit;
     void this.#keepRounds(emit);
     void this.#keepRows(emit);
     return () => {

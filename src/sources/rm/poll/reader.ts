@@ -4,17 +4,18 @@ import { getOrAdd } from '../../../core/util/collections.js';
 import { messageOf } from '../../../core/util/errors.js';
 import { isoTime } from '../../../core/util/units.js';
 import { federatedAssembler } from '../../../yarn/assemble/federation.js';
-import type { Readings } from '../../../yarn/assemble/readings.js';
-import { areAppsCached } from '../../../yarn/assemble/witness.js';
+import type { GaugeReading, Readings } from '../../../yarn/assemble/readings.js';
+import { areAppsCached, hasLabels } from '../../../yarn/assemble/witness.js';
 import type { Address } from '../address.js';
 import type { Connection } from '../connection.js';
 import { hasLabelsDecoder } from '../decode/jmx.js';
-import { type Decode, skippingRepeatedAnswers, skippingRepeatedItems } from '../decode/repeats.js';
+import { type Decode, FEW_BEANS_BYTES, skippingRepeatedAnswers, skippingRepeatedItems } from '../decode/repeats.js';
 import { askEndpoint, type Endpoint, type EndpointName, INFO, JMX, PARTITION_BEANS_PATH } from '../endpoints.js';
 import { Refusal, Standby, Unreachable } from '../http/faults.js';
 import { Answers } from './answers.js';
 import { EndedApps } from './ended-apps.js';
 import { EvidenceReader } from './evidence.js';
+import { pausingIfLarge, readGlimpse } from './glimpse.js';
 import { RmClock } from './rm-clock.js';
 import { Tracker } from './tracker.js';
 import type { Send, Watch } from './want.js';
@@ -32,9 +33,6 @@ export const SETTINGS_EVERY_MS = 120_000;
 /** The Date header has whole seconds, and `yarn.apps.cache.expire` is 30 s unless it is set. */
 const CACHE_LAG_MS = { least: 1000, most: 65_000 };
 
-/** With more beans than this a screen sweeps them so seldom that no answer repeats the last. */
-const FEW_BEANS_BYTES = 2 ** 20;
-
 const submittedIn = ({ gauges }: Readings): number => gauges?.queues.get('root')?.counters.apps.submitted ?? 0;
 
 /** Reads the endpoints of the active RM, and makes snapshots of their latest answers. */
@@ -46,12 +44,16 @@ export class Reader {
   tracker: Tracker;
   /** Why the RM cannot be read. What was read before stays, marked. */
   stale: string | undefined;
+  /** Set for the first read, if a screen would rather have some queues than wait for all. */
+  onGlimpse: (() => void) | undefined;
   /** Grows with each whole answer, and each failure to get one. */
   version = 0;
   readonly #assemble: ReturnType<typeof federatedAssembler>;
   readonly #tooShort = new Set<Endpoint>();
   readonly #underWay = new Map<Endpoint, Promise<boolean>>();
   #decodes: Partial<Record<EndpointName, Decode<Readings>>> = {};
+  /** The first queues, while the beans of all are being read for the first time. */
+  #glimpse: GaugeReading | undefined;
   #identity: string | undefined;
   /** The RM that the readings are of. The connection may already have moved on to another. */
   #address: Address | undefined;
@@ -104,6 +106,7 @@ export class Reader {
     return getOrAdd(this.#underWay, endpoint, () =>
       this.#read(endpoint, watch).finally(() => {
         this.#underWay.delete(endpoint);
+        if (endpoint === JMX) [this.#glimpse, this.onGlimpse] = [undefined, undefined];
         if (endpoint.part) this.version++;
       }),
     );
@@ -124,8 +127,10 @@ export class Reader {
     const { answers, clock, tracker } = this;
     const name = this.#address?.name ?? this.connection.name;
     const stale = this.stale ?? (answers.queueFailure && `${name} ${answers.queueFailure}`);
+    const glimpse = this.hasQueues ? undefined : this.#glimpse;
     const readings = {
       ...tracker.readings,
+      ...(glimpse && { gauges: glimpse }),
       evidence: this.evidence.found,
       completedAsFailed: answers.readings.completedAsFailed ?? this.ended.failedJobs,
     };
@@ -141,6 +146,7 @@ export class Reader {
       },
       problems: [
         ...(this.stale ? [{ part: 'rm', message: this.stale }] : []),
+        ...(glimpse ? [{ part: 'jmx', message: 'only the first queues have been read so far' }] : []),
         ...answers.problems,
         ...(this.ended.problem && !this.stale ? [this.ended.problem] : []),
         ...clock.problems,
@@ -161,7 +167,10 @@ export class Reader {
         answeredAt = date;
         this.clock.note(date, askedAt, 'header');
       };
-      const decode = this.#decodes[endpoint.name];
+      const mayGlimpse = endpoint === JMX && this.onGlimpse && !hasLabels(readings);
+      const decode = mayGlimpse
+        ? pausingIfLarge<Readings>(() => this.#showGlimpse(watch))
+        : this.#decodes[endpoint.name];
       const reading = await askEndpoint(endpoint, readings, this.#tooShort, (path) =>
         this.send({ path, decoder: endpoint.decoder(this.options.raw, tracker.readings), decode, ...watch, onDate }),
       );
@@ -182,6 +191,11 @@ export class Reader {
       );
       return false;
     }
+  }
+
+  async #showGlimpse(watch: Watch): Promise<void> {
+    this.#glimpse = await readGlimpse(this.send, watch).catch(() => undefined);
+    if (this.#glimpse) this.onGlimpse?.();
   }
 
   /** When the RM made a list of apps, on this machine's clock. One that comes from its cache says nothing of its clock. */
