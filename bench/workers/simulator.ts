@@ -13,9 +13,10 @@ function run(scheduler: Shape['scheduler'], nodes: number, days: number, jobsANo
   const start = performance.now();
   const simulation = load();
   const outcome = watchForReport(simulation, scheduler);
-  while (!simulation.runOn(1e6));
+  let steps = 0;
+  while (!simulation.runOn(1000)) steps += 1000;
   if (!simulation.isOver) throw new Error(`${scheduler} left jobs unfinished, so its time says nothing`);
-  return { root: outcome().queues[0], ms: performance.now() - start, simulatedMs: simulation.now };
+  return { root: outcome().queues[0], ms: performance.now() - start, simulatedMs: simulation.now, steps };
 }
 
 for (const scheduler of ['capacity', 'fair', 'fifo'] as const) {
@@ -24,9 +25,17 @@ for (const scheduler of ['capacity', 'fair', 'fifo'] as const) {
   report(`${scheduler}: a day (${about})`, simulatedMs / ms, 'x real time', 'at least 2,000');
   // Ten jobs a node and day fill the cluster, so twenty are twice what it can serve.
   for (const jobs of [10, 20]) {
-    const [short, long] = [1, 10].map((days) => run(scheduler, 100, days, jobs).ms) as [number, number];
-    const times = `${(long / 1000).toFixed(1)} and ${(short / 1000).toFixed(1)} s`;
-    report(`${scheduler}: ten days over one, ${jobs} jobs a node (${times})`, long / short, 'times', 'at most 13');
+    const [short, long] = [run(scheduler, 100, 1, jobs), run(scheduler, 100, 10, jobs)];
+    const times = `${(long.ms / 1000).toFixed(1)} and ${(short.ms / 1000).toFixed(1)} s`;
+    report(
+      `${scheduler}: ten days over one, ${jobs} jobs a node (${times})`,
+      long.ms / short.ms,
+      'times',
+      'at most 13',
+    );
+    // What happens in the simulated cluster is the floor of that ratio.
+    const preempted = [long, short].map(({ root }) => root?.preempted.containers).join(' and ');
+    report(`  its events (${preempted} containers preempted)`, long.steps / short.steps, 'times');
   }
 }
 report('peak RSS', process.resourceUsage().maxRSS / 1024, 'MB', 'under 1,024');
