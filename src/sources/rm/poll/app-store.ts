@@ -1,6 +1,5 @@
 // The live apps: the last sweep of all, kept up to date by reading those that came, went or are on the screen.
 
-import { isDeepStrictEqual } from 'node:util';
 import { type App, findInOrder, isFinished, LIVE_STATES, placeInOrder } from '../../../core/model/apps/app.js';
 import { appsByQueue } from '../../../core/model/cluster/tallies.js';
 import { isWithin, parentOf } from '../../../core/model/cluster/tree.js';
@@ -8,6 +7,7 @@ import type { Reread } from '../../../core/model/snapshot.js';
 import type { VisibleRows } from '../../../core/model/sources/source.js';
 import { areAppsAlike } from '../../../core/model/sources/steady.js';
 import { groupBy, sumBy } from '../../../core/util/collections.js';
+import { reusing } from '../../../core/util/reusing.js';
 import { isoTime } from '../../../core/util/units.js';
 import type { Readings } from '../../../yarn/assemble/readings.js';
 import { appPath } from '../actions.js';
@@ -89,9 +89,7 @@ export class AppStore {
   #set(id: string, app: App | null): void {
     const place = placeInOrder(this.#all, id);
     const known = this.#all[place]?.id === id ? this.#all[place] : undefined;
-    const isSame =
-      app && known ? app.memoryMBSeconds === known.memoryMBSeconds && isDeepStrictEqual(app, known) : !app && !known;
-    if (isSame) return;
+    if (app ? reusing(known, app) === known : !known) return;
     if (this.#isShared) [this.#all, this.#isShared] = [[...this.#all], false];
     if (app && known) this.#all[place] = app;
     else if (app) this.#all.splice(place, 0, app);

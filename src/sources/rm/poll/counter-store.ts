@@ -2,11 +2,11 @@
 
 import { lineage, parentOf } from '../../../core/model/cluster/tree.js';
 import { cachedBy, groupBy, memoize } from '../../../core/util/collections.js';
+import { reusing } from '../../../core/util/reusing.js';
 import type { GaugeReading, QueueGauges } from '../../../yarn/assemble/readings.js';
 import { someBeansDecoder } from '../decode/jmx.js';
 import { type Decode, skippingRepeatedAnswers } from '../decode/repeats.js';
 import { BEANS } from '../endpoints.js';
-import { NewerRows } from './newer-rows.js';
 import type { Send, Watch } from './want.js';
 
 /** Siblings are read together in one request, unless that is too many beans for the rows that show. */
@@ -50,16 +50,19 @@ interface Beans {
 }
 
 export class CounterStore {
-  readonly overlay = new NewerRows<QueueGauges>();
   /** When the counters on the screen were last read, or known not to have moved. */
   checkedAt = 0;
   #beans = new Map<string, Beans>();
+  #sweptAt = 0;
+  /** The queues that were read after the last sweep. */
+  readonly #newer = new Map<string, { at: number; gauges: QueueGauges }>();
+  /** Grows only when one of those differs, so that the tree can be kept until then. */
+  #version = 0;
   readonly #merge = memoize((swept: GaugeReading, _version: number): GaugeReading => {
-    const changed = this.overlay.rows.filter(([path, row]) => row !== swept.queues.get(path));
+    const changed = [...this.#newer].filter(([path, { gauges }]) => gauges !== swept.queues.get(path));
     if (changed.length === 0) return swept;
     const queues = new Map(swept.queues);
-    for (const [path, row] of changed)
-      if (row) queues.set(path, { ...row, load: { ...swept.queues.get(path)?.load, ...row.load } });
+    for (const [path, { gauges }] of changed) queues.set(path, gauges);
     return { ...swept, queues };
   });
 
@@ -69,13 +72,21 @@ export class CounterStore {
   ) {}
 
   over(swept: GaugeReading): GaugeReading {
-    return this.#merge(swept, this.overlay.version);
+    return this.#merge(swept, this.#version);
+  }
+
+  /** A sweep takes seconds, and what was read meanwhile is newer than it. */
+  noteSweep(askedAt: number): void {
+    this.#sweptAt = askedAt;
+    this.#beans = new Map();
+    this.#version++;
+    for (const [path, { at }] of this.#newer) if (at <= askedAt) this.#newer.delete(path);
   }
 
   /** A counter that was read after `settledAt` cannot have moved since. */
   async read(visible: readonly string[], swept: GaugeReading, settledAt: number, watch: Watch): Promise<void> {
     const askedAt = Date.now();
-    const due = visible.filter((path) => this.overlay.readAt(path) < settledAt);
+    const due = visible.filter((path) => (this.#newer.get(path)?.at ?? this.#sweptAt) < settledAt);
     const patterns = due.length > 0 ? patternsFor(due, childrenIn(swept)) : [];
     const [known, fresh] = [this.#beans, new Map<string, QueueGauges>()];
     this.#beans = new Map();
@@ -87,7 +98,13 @@ export class CounterStore {
     // An RM that has just stepped down still serves JMX, all zeros.
     const submitted = (queues: Map<string, QueueGauges>): number => queues.get('root')?.counters.apps.submitted ?? 0;
     if (fresh.size > 0 && submitted(fresh) < submitted(swept.queues)) throw new Error('the counters have gone back');
-    for (const [path, gauges] of fresh) this.overlay.put(path, gauges, askedAt, swept.queues.get(path));
+    for (const [path, read] of askedAt > this.#sweptAt ? fresh : []) {
+      const known = this.#newer.get(path)?.gauges ?? swept.queues.get(path);
+      // What a queue holds under labels is in other beans, which only a sweep reads.
+      const gauges = reusing(known, { ...read, load: { ...known?.load, ...read.load } });
+      if (gauges !== known) this.#version++;
+      this.#newer.set(path, { at: askedAt, gauges });
+    }
     this.checkedAt = askedAt;
   }
 

@@ -91,7 +91,7 @@ export class Tracker {
 
   noteSweep(endpoint: Endpoint, askedAt: number): void {
     if (endpoint === this.behind?.witness && askedAt >= this.behind.at) this.behind = undefined;
-    if (endpoint === JMX) this.#counters.overlay.noteSweep(askedAt);
+    if (endpoint === JMX) this.#counters.noteSweep(askedAt);
     if (endpoint === APPS) this.#apps.noteSweep(this.answers.readings.apps ?? [], askedAt);
   }
 
