@@ -218,7 +218,7 @@ export class Recording {
       if (!frame) continue;
       while (frame.header.offset < header.offset) {
         const adjacent = this.#file.at(frame.header.end);
-        const following: Frame | undefined = adjacent && this.#decode(adjacent, frame);
+        const following: Frame | undefined = adjacent && this.#decode(adjacent, frame, patchInPlace);
         if (!following) break;
         frame = following;
       }
