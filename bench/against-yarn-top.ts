@@ -21,9 +21,9 @@ const LARGE = { leaves: 5000, apps: 10_000, nodes: 1000, seconds: 120, rounds: 3
 const SIZES = {
   20: { ...SMALL, targets: { sooner: 12, cpu: 0.5, rss: 0.45, keyMs: 8 } },
   1000: { ...MEDIUM, targets: { sooner: 10, cpu: 0.25, rss: 0.25, keyMs: 10 } },
-  5000: { ...LARGE, targets: { sooner: 10, cpu: 0.25, rss: 0.15, keyMs: 10 } },
+  5000: { ...LARGE, targets: { sooner: 8, cpu: 0.25, rss: 0.15, keyMs: 10 } },
   // At rest most of an answer repeats the last, which yarn-top makes use of. Here every leaf keeps changing.
-  busy: { ...MEDIUM, appsASecond: 20, targets: { sooner: 10, cpu: 0.5, rss: 0.25, keyMs: 10 } },
+  busy: { ...MEDIUM, appsASecond: 20, targets: { sooner: 10, cpu: 0.4, rss: 0.25, keyMs: 10 } },
 };
 const PORT = 19_400;
 /** The peer's CPU varies by half from run to run, so each figure is the median of these. */

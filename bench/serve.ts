@@ -38,7 +38,7 @@ try {
   }
   const to = Date.now();
   report('a scrape, median', median(scrapes), 'ms', 'at most 100');
-  report('a scrape, p95', percentile(scrapes, 0.95), 'ms');
+  report('a scrape, p95', percentile(scrapes, 0.95), 'ms', 'at most 50');
   report('CPU', (100 * (run.cpuMs() - cpuBefore)) / (to - from), '% of a core');
   report('share of the time with a request open', 100 * openShare(readRequests(log), { from, to }), '%', 'at most 10');
   report('the recording', statSync(recording).size / 2 ** 20, 'MB');
