@@ -6,8 +6,6 @@ const FLAGS = [
   { flag: '--semi-space-growth-factor=1', versions: [11, 12, 13] },
   // V8 would let garbage grow to several times what is in use before it collects.
   { flag: '--heap-growing-percent=30', versions: [11, 12, 13] },
-  // That generation is so small that waking other threads for it costs more than they save.
-  { flag: '--no-parallel-scavenge', versions: [11, 12, 13] },
   // Optimising lukewarm code would take as long as running it.
   { flag: '--interrupt-budget=2000000', versions: [11] },
 ];
@@ -21,4 +19,4 @@ function setFlags(flags: typeof FLAGS): void {
 export const tuneForPolling = (): void => setFlags(FLAGS);
 
 /** Reading a large file makes much garbage, and its code is hot at once. */
-export const tuneForReading = (): void => setFlags(FLAGS.slice(0, 3));
+export const tuneForReading = (): void => setFlags(FLAGS.slice(0, 2));
