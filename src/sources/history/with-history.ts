@@ -1,14 +1,11 @@
-import type { App } from '../../core/model/apps/app.js';
 import type { EndedBatch } from '../../core/model/apps/ended.js';
-import type { Queue } from '../../core/model/cluster/queue.js';
 import type { ClusterEvent } from '../../core/model/results/events.js';
-import type { ClusterNode, Snapshot } from '../../core/model/snapshot.js';
+import type { Snapshot } from '../../core/model/snapshot.js';
 import { mapSource, type Source } from '../../core/model/sources/source.js';
 import { filteredFrom, wholeOf } from '../../core/model/whole.js';
-import { changeTracker } from '../../core/util/changes.js';
-import { sumBy } from '../../core/util/collections.js';
 import { eventDetector } from './events.js';
 import { Sharer } from './sharing.js';
+import { frameWeigher, sharesEnough } from './weights.js';
 
 /** Half an hour at the usual pace. */
 const MAX_FRAMES = 900;
@@ -21,31 +18,6 @@ function partsRead(snapshot: Snapshot | undefined): number {
   return [gauges, limits, apps, nodes].filter(Boolean).length;
 }
 
-const MANY_ROWS = 1000;
-/** A list of so many rows weighs as much as one object. */
-const ROWS_AN_OBJECT = 16;
-const FRAME_OBJECTS = 10;
-
-/** Such a source hands over the same rows until they change, so comparing its frames would cost much and find little. */
-function isLargeRm({ source, queues, apps }: Snapshot): boolean {
-  return source.kind === 'rm' && (queues?.length ?? 0) + (apps?.length ?? 0) > MANY_ROWS;
-}
-
-/** Makes the function that estimates, in objects, what each such frame adds to the one before. */
-function rowWeigher(): (snapshot: Snapshot) => number {
-  const weigher = <Row extends object>(objectsOf: (row: Row) => number): ((rows: Row[] | null) => number) => {
-    const track = changeTracker<Row>();
-    return (rows) => {
-      const { gone, come } = track(rows ?? []);
-      return sumBy(come, objectsOf) + (gone.length + come.length > 0 ? (rows?.length ?? 0) / ROWS_AN_OBJECT : 0);
-    };
-  };
-  const weighQueues = weigher<Queue>(() => 6);
-  const weighApps = weigher<App>(({ waiting }) => (waiting ? 8 : 2));
-  const weighNodes = weigher<ClusterNode>(() => 3);
-  return ({ queues, apps, nodes }) => FRAME_OBJECTS + weighQueues(queues) + weighApps(apps) + weighNodes(nodes);
-}
-
 /** Keeps a bounded past of a source in memory, and the events that it shows. */
 export function withHistory(source: Source): Source {
   const frames: Snapshot[] = [];
@@ -54,7 +26,7 @@ export function withHistory(source: Source): Source {
   let weight = 0;
   let origin: Snapshot | undefined;
   let events: ClusterEvent[] = [];
-  const weighNewRows = rowWeigher();
+  const weigh = frameWeigher();
   const detect = eventDetector();
   const ended: EndedBatch[] = [];
   source.watchEnded?.((batch) => ended.push(batch));
@@ -71,14 +43,15 @@ export function withHistory(source: Source): Source {
       weight -= weights.pop() ?? 0;
     }
     const sharer = new Sharer();
-    const newRows = isLargeRm(latest) ? weighNewRows(latest) : 0;
-    const shared = frames.length > 0 && !newRows ? sharer.share(frames.at(-1), latest, origin) : latest;
+    const isKeptAsItIs = sharesEnough(latest);
+    const shared = frames.length > 0 && !isKeptAsItIs ? sharer.share(frames.at(-1), latest, origin) : latest;
     const snapshot = wholeOf(latest) === latest ? shared : filteredFrom(latest, shared);
     origin = latest;
     if (frames.length === 0 && source.earlier) setTimeout(prepend, 100).unref();
     frames.push(snapshot);
-    weights.push(newRows + sharer.fresh);
-    weight += newRows + sharer.fresh;
+    const added = isKeptAsItIs ? weigh(latest) : sharer.fresh;
+    weights.push(added);
+    weight += added;
     while (frames.length > MAX_FRAMES || (weight > MAX_OBJECTS && frames.length > 2)) {
       frames.shift();
       weight -= weights.shift() ?? 0;

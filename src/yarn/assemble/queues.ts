@@ -133,8 +133,8 @@ function weighsAlike(a: App, b: App | undefined): boolean {
 /** The apps whose coming, going or change shows in their queue. */
 function weighingDifferently(gone: App[], come: App[], { hasLabels }: TreeContext): App[] {
   const earlier = new Map(gone.map((app) => [app.id, app]));
-  const changed = come.filter((app) => hasLabels || !weighsAlike(app, earlier.get(app.id)) || !earlier.delete(app.id));
-  return [...changed, ...earlier.values()];
+  const alike = new Set(come.filter((app) => !hasLabels && weighsAlike(app, earlier.get(app.id))).map(({ id }) => id));
+  return [...come, ...gone].filter(({ id }) => !alike.has(id));
 }
 
 /** Keeps the tree. A changed app or bean makes its own queue and that queue's ancestors anew, and nothing else. */

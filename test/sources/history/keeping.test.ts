@@ -172,6 +172,10 @@ describe('the history', () => {
       historyOf(Array.from({ length: 100 }, (_, at) => frame(at, { apps: appsAt(at) }))).frames();
     expect(kept((at) => apps.with(at, { ...apps[at] }))).toHaveLength(100);
     expect(kept(() => apps.map((each) => ({ ...each })))).toHaveLength(29);
+    // Waits are worded anew at each sweep, and must not cut the past short in an incident.
+    expect(kept(() => apps.map((each) => ({ ...each, asks: [{}], waiting: { cause: 'cluster-full' } })))).toHaveLength(
+      100,
+    );
   });
 
   test.each([

@@ -61,10 +61,9 @@ function bucketColumns(buckets: readonly RuntimeBucket[]): Column<Queue>[] {
 
 const DEFAULT_BUCKETS = [0, 60, 300, 1440].map((fromMinutes) => ({ fromMinutes, apps: 0 }));
 
-/** Which columns there are depends on the cluster: its runtime buckets and its resource types. */
 const known = boundedCache<Column<Queue>[]>(4);
 
-/** The same list for as long as the cluster has the same columns, so that a screen need not lay them out again. */
+/** They depend on the cluster's runtime buckets and resource types. While those stay, so does the list and its layout. */
 export function queueColumns(snapshot?: Snapshot): Column<Queue>[] {
   const custom = snapshot && customResources(snapshot);
   const buckets = snapshot?.queues?.find((queue) => queue.runtimeBuckets)?.runtimeBuckets ?? DEFAULT_BUCKETS;
@@ -75,7 +74,7 @@ export function queueColumns(snapshot?: Snapshot): Column<Queue>[] {
 
 function columnsFor(
   custom: string[] | undefined,
-  buckets: Parameters<typeof bucketColumns>[0],
+  buckets: readonly RuntimeBucket[],
   hasNoLimits: boolean,
 ): Column<Queue>[] {
   // A source without a scheduler, such as the engine, gives its room to the columns that it can fill.
