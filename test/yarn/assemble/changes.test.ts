@@ -9,7 +9,7 @@ const change = fc.record({
   kind: fc.constantFrom('put', 'put', 'put', 'end', 'queues', 'counters'),
   number: fc.nat(7),
   queue: fc.constantFrom(...LEAVES),
-  user: fc.constantFrom('ann', 'bob'),
+  user: fc.constantFrom('ann', 'bob', 'cy'),
   holds: fc.integer({ min: -1, max: 5 }),
 });
 
@@ -26,11 +26,13 @@ test('a frame that is made from what changed is the frame that is made from noth
         put: { apps: put.sort((a, b) => a.id.localeCompare(b.id)) },
         end: { apps: others },
         queues: { scheduler: scheduler(treeOf(LEAVES.filter((leaf) => leaf !== queue))) },
-        counters: { gauges: gauges({ ...treeOf(LEAVES), [queue]: { metrics } }) },
+        counters: { gauges: gauges({ ...treeOf(LEAVES), root: { metrics }, [queue]: { metrics } }) },
       };
       readings = { ...readings, ...changed[kind] };
       const [made, whole] = [next(readings, ORIGIN), assemble(readings)];
       expect([made.queues, made.apps, made.cluster]).toEqual([whole.queues, whole.apps, whole.cluster]);
+      const names = made.queues[0].users.map(({ name }) => name);
+      expect(names).toEqual([...new Set(readings.apps.map((each) => each.user))].sort());
     }
   };
   fc.assert(fc.property(fc.array(change, { maxLength: 25, size: 'max' }), holds), { seed: 34, numRuns: 100 });
