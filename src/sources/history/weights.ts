@@ -31,8 +31,8 @@ function listWeigher<Row extends object>(objectsOf: (row: Row) => number): (rows
 
 /** Makes the function that estimates, in objects, what each such frame adds to the one before. */
 export function frameWeigher(): (snapshot: Snapshot) => number {
-  const weighQueues = listWeigher<Queue>(() => 6);
-  const weighApps = listWeigher<App>(({ waiting }) => (waiting ? 8 : 2));
+  const weighQueues = listWeigher<Queue>(() => 10);
+  const weighApps = listWeigher<App>(({ waiting }) => (waiting ? 10 : 2));
   const weighNodes = listWeigher<ClusterNode>(() => 3);
   return ({ queues, apps, nodes }) =>
     FRAME_OBJECTS + weighQueues(queues ?? []) + weighApps(apps ?? []) + weighNodes(nodes ?? []);
